@@ -1,0 +1,1 @@
+"""One module per command: options, read, call, report. No arithmetic."""

@@ -1,0 +1,1 @@
+"""Products of independent discrete LRs: exact, bounded and sampled."""

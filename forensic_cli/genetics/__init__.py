@@ -1,0 +1,1 @@
+"""Markers, mutation, pedigrees and their likelihoods."""

@@ -1,0 +1,1 @@
+"""Glass type and glass source."""

@@ -1,0 +1,1 @@
+"""Factors and variable elimination, shared by pedigrees and Bayesian networks."""

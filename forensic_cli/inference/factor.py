@@ -1,0 +1,46 @@
+"""Tables over discrete variables, with a leading axis for many problems of one shape."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forensic_cli.arrays import Floats, log10
+
+
+class Factor(NamedTuple):
+    """`values` has the batch axis, then one axis for each variable of `scope`.
+
+    A batch axis of length 1 serves every problem of the batch.
+    """
+
+    scope: tuple[Hashable, ...]
+    values: NDArray[Any]
+
+    def aligned(self, scope: Sequence[Hashable]) -> NDArray[Any]:
+        """The values, ready to broadcast over a wider scope."""
+        axes = [self.scope.index(v) + 1 if v in self.scope else None for v in scope]
+        ordered = self.values.transpose(0, *(axis for axis in axes if axis))
+        return ordered[(slice(None), *(slice(None) if axis else None for axis in axes))]
+
+
+class Scaled(NamedTuple):
+    """Numbers beyond a double's range: problem b holds `values[b]` × 10^`log10_scale[b]`."""
+
+    values: Floats
+    log10_scale: Floats
+
+    def log10(self) -> Floats:
+        return log10(self.values) + self.spread(self.log10_scale)
+
+    def spread(self, per_problem: Floats) -> Floats:
+        return per_problem.reshape(-1, *[1] * (self.values.ndim - 1))
+
+    def plus(self, other: "Scaled") -> "Scaled":
+        scale = np.maximum(self.log10_scale, other.log10_scale)
+        finite = np.where(np.isfinite(scale), scale, 0.0)
+        parts = (
+            part.values * part.spread(10.0 ** (part.log10_scale - finite)) for part in (self, other)
+        )
+        return Scaled(np.add(*parts), scale)

@@ -1,0 +1,1 @@
+"""Text to typed objects and back: every file is read or written here."""

@@ -1,0 +1,113 @@
+"""Large blocks of delimited text, split and held by pyarrow.
+
+Arrays cross to numpy by DLPack and from Python as buffers, because pyarrow's own conversions
+import pandas where it is installed, which costs more than reading a million rows.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from forensic_cli.arrays import Coded, Floats
+from forensic_cli.io.cells import PackedCells
+
+# The default pool keeps freed blocks, which doubles the peak of a streamed read.
+pa.set_memory_pool(pa.system_memory_pool())
+
+
+def _to_numpy(array: Any) -> Any:
+    return np.from_dlpack(array)
+
+
+def _from_list(cells: Sequence[str]) -> Any:
+    data = [cell.encode() for cell in cells]
+    offsets = np.cumsum([0, *map(len, data)], dtype=np.int32)
+    return pa.StringArray.from_buffers(
+        len(data), pa.py_buffer(offsets), pa.py_buffer(b"".join(data))
+    )
+
+
+class ArrowCells(PackedCells):
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self[:])
+
+    def __contains__(self, value: object) -> bool:
+        return bool(self._matches(value).any())
+
+    def _matches(self, value: object) -> Any:
+        equal = pc.equal(self._array, _from_list([str(value)])[0])
+        return _to_numpy(equal.cast(pa.int8()))
+
+    def index(self, value: object, start: int = 0, stop: int | None = None) -> int:
+        if not len(rows := np.flatnonzero(self._matches(value)[start:stop])):
+            raise ValueError(value)
+        return start + int(rows[0])
+
+    def texts(self, rows: range) -> list[str]:
+        if not rows:
+            return []
+        low, high = sorted((rows[0], rows[-1]))
+        texts: list[str] = self._array[low : high + 1].to_pylist()
+        return texts[:: rows.step]
+
+    def coded(self) -> Coded:
+        encoded = self._array.dictionary_encode()
+        return Coded(ArrowCells(encoded.dictionary), _to_numpy(encoded.indices))
+
+    def floats(self) -> Floats | None:
+        try:
+            return np.array(_to_numpy(self._array.cast(pa.float64())))
+        except pa.ArrowInvalid:
+            return None
+
+    def concatenate(self, columns: Sequence[Sequence[str]]) -> "ArrowCells":
+        arrays = [c._array if isinstance(c, ArrowCells) else _from_list(c) for c in columns]
+        return ArrowCells(pa.concat_arrays(arrays))
+
+
+def split_columns(text: str, delimiter: str, width: int) -> list[Sequence[str]] | None:
+    """The columns of a block, if each of its lines is a row of `width` cells and none is empty.
+
+    Anything else gives None, and is for the row-by-row reader to skip or to name.
+    """
+    if "\0" in text or ('"' in text and ' "' in text):
+        return None
+    data = text.encode()
+    names = [str(index) for index in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=len(data) + 1
+            ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if '"' in text and (text.count('"') % 2 or table.num_rows != len(data.splitlines())):
+        return None
+    arrays = [
+        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        for column in table.columns
+    ]
+    if '"' in text or " " in text or not text.isascii() or (delimiter != "\t" and "\t" in text):
+        arrays = [pc.utf8_trim_whitespace(array) for array in arrays]
+    empty = np.ones(table.num_rows, bool)
+    for array in arrays:
+        empty &= _to_numpy(pc.binary_length(array)) == 0
+        if not empty.any():
+            return [ArrowCells(array) for array in arrays]
+    return None

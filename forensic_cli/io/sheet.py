@@ -1,0 +1,128 @@
+"""Any tabular input as rows of trimmed text, before anything is known about its header."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from forensic_cli.errors import InputError
+from forensic_cli.io.source import Source, decode
+
+DELIMITERS = "\t;,"
+_JSON_START = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
+
+
+class Sheet(NamedTuple):
+    """The rows that are not empty, of any lengths, with the line on which each starts.
+
+    `delimiter` is empty for a workbook or JSON. An array in JSON counts records, not lines.
+    """
+
+    name: str
+    rows: list[list[str]]
+    lines: list[int]
+    delimiter: str = ""
+    unit: str = "line"
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.unit} {self.lines[row]}"
+
+
+def collect(name: str, numbered: Iterable[tuple[int, Iterable[str]]], delimiter: str = "") -> Sheet:
+    """Trim the cells and skip the empty rows."""
+    rows, lines = [], []
+    for line, cells in numbered:
+        if any(row := list(map(str.strip, cells))):
+            rows.append(row)
+            lines.append(line)
+    return Sheet(name, rows, lines, delimiter)
+
+
+def is_workbook(source: Source) -> bool:
+    return source.head.startswith(b"PK\x03\x04")
+
+
+def is_json(text: str) -> bool:
+    return _JSON_START.match(text) is not None
+
+
+def find_delimiter(text: str) -> str | None:
+    """Whichever of tab, semicolon and comma is on most of the first ten lines."""
+    filled = (line for line in io.StringIO(text[: 1 << 20], newline=None) if line.strip())
+    lines = [line for _, line in zip(range(10), filled, strict=False)]
+    # A lone number with a decimal comma is no sign of a delimiter.
+    lines = [line for line in lines if not _DECIMAL_COMMA.fullmatch(line.strip())]
+    counts = [sum(delimiter in line for line in lines) for delimiter in DELIMITERS]
+    return DELIMITERS[counts.index(max(counts))] if any(counts) else None
+
+
+def split_rows(name: str, text: str, delimiter: str, first_line: int = 1) -> Sheet:
+    """Rows of delimited text, with CSV's quoting."""
+    if "\0" in text:
+        raise InputError(
+            f"{name} is not a text table or an xlsx workbook (.xls, .ods and raw instrument files "
+            "are not read, and UTF-16 needs its byte order mark)"
+        )
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=False,
+    )
+    numbered, line = [], first_line
+    try:
+        for cells in reader:
+            numbered.append((line, cells))
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{name}, line {line}: {error}; is a quote left open?") from None
+    if (
+        numbered
+        and text.count('"') % 2
+        and any("\n" in cell or "\r" in cell for cell in numbered[-1][1])
+    ):
+        raise InputError(f"{name}, line {numbered[-1][0]}: a quote is opened and never closed")
+    return collect(name, numbered, delimiter)
+
+
+def text_sheet(name: str, text: str, otherwise: str = "\t") -> Sheet:
+    """Rows of JSON or delimited text. `otherwise` parts the cells where no delimiter is found."""
+    if is_json(text):
+        from forensic_cli.io.json_records import json_sheet
+
+        return json_sheet(name, text)
+    delimiter = find_delimiter(text) or otherwise
+    if delimiter == " ":
+        text = re.sub(r" +(?=[\r\n]|$)", "", text)
+    return split_rows(name, text, delimiter)
+
+
+def read_sheet(source: Source, otherwise: str = "\t") -> Sheet:
+    """All the rows of a workbook, JSON or delimited text. An input without any is an error."""
+    if is_workbook(source):
+        from forensic_cli.io.workbook import workbook_sheet
+
+        sheet = workbook_sheet(source.name, source.whole())
+    else:
+        sheet = text_sheet(source.name, decode(source.whole()), otherwise)
+    if not sheet.rows:
+        raise InputError(f"{source.name} is empty")
+    return sheet
+
+
+def without_titles(sheet: Sheet) -> Sheet:
+    """Drop the rows of one filled cell that stand above the first row with several."""
+    filled = ([i for i, cell in enumerate(row) if cell] for row in sheet.rows)
+    lone: list[int] = []
+    for columns in filled:
+        if len(columns) > 1:
+            # A lone cell right of the first column heads a table whose corner is empty.
+            is_header = (
+                lone and lone[-1] > columns[0] and len(columns) == 2 and lone[-1] == columns[1]
+            )
+            start = len(lone) - bool(is_header)
+            return sheet._replace(rows=sheet.rows[start:], lines=sheet.lines[start:])
+        lone.append(columns[0])
+    return sheet

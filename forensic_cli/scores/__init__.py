@@ -1,0 +1,1 @@
+"""Comparison scores to likelihood ratios."""
