@@ -1,11 +1,13 @@
 """The bytes of a file or of standard input, and their decoding."""
 
 import os
+import re
 import stat
 import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import cached_property
 
 from forensic_cli.errors import InputError
 from forensic_cli.io import audit
@@ -37,6 +39,7 @@ class Source:
         self.name = STANDARD_INPUT if path == "-" else os.fspath(path)
         self.is_pipe = False
         self._size = 0
+        self._limit: int | None = None
         self._blocks = self._read(path, needs, always_hash)
         self.head = next(self._blocks, b"")
         self.is_small = len(self.head) < HEAD_BYTES
@@ -68,15 +71,33 @@ class Source:
                 size = BLOCK_BYTES
         digest.complete = True
 
+    @cached_property
+    def opening(self) -> str:
+        """The start without its BOM, good only for matching ASCII, in any encoding that is read."""
+        start = self.head[:2000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+        return start.lstrip().decode("latin-1")
+
+    def is_xml(self) -> bool:
+        return re.match(r"<([?!]|[\w:]+[^<>]*>\s*<)", self.opening) is not None
+
+    def is_familias(self) -> bool:
+        return self.opening.startswith('"Output from Familias')
+
     def blocks(self, limit: int | None = MAX_FILE_BYTES) -> Iterator[bytes]:
         """The whole input, a block at a time. One of more than `limit` bytes is refused."""
+        self._limit = limit
         size, block = 0, self.head
         while block:
             size += len(block)
-            if limit is not None and max(size, self._size) > limit:
-                raise InputError(f"{self.name} is larger than the limit of {limit / 1e6:g} MB")
+            if self._limit is not None and max(size, self._size) > self._limit:
+                megabytes = self._limit / 1e6
+                raise InputError(f"{self.name} is larger than the limit of {megabytes:g} MB")
             yield block
             block = next(self._blocks, b"")
+
+    def limit(self, size: int) -> None:
+        """Put a limit on an input whose first blocks have shown that it cannot be streamed."""
+        self._limit = size
 
     def whole(self, limit: int = MAX_FILE_BYTES) -> bytes:
         return b"".join(self.blocks(limit))

@@ -143,10 +143,14 @@ def _without_blank_columns(table: Table) -> Table:
     )
 
 
+def _below_header(sheet: Sheet) -> Table:
+    sheet = without_titles(sheet)
+    return _from_rows(_body(sheet), sheet.rows[0], _row_width(sheet))
+
+
 def sheet_table(sheet: Sheet) -> Table:
     """The table whose header is the sheet's first row below any titles."""
-    sheet = without_titles(sheet)
-    return _without_blank_columns(_from_rows(_body(sheet), sheet.rows[0], _row_width(sheet)))
+    return _without_blank_columns(_below_header(sheet))
 
 
 def _check_finished(source: Source, sheet: Sheet, last_block: bytes) -> None:
@@ -215,13 +219,14 @@ def _stream(source: Source, limit: int | None) -> Iterator[Table]:
 
 def _is_streamed(source: Source) -> bool:
     utf16 = source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return not (
-        source.is_small or utf16 or is_workbook(source) or is_json(decode(source.head[:999]))
-    )
+    return not (source.is_small or utf16 or is_workbook(source) or is_json(source.opening))
 
 
 def read_chunks(
-    source: Source, allow_empty: bool = False, limit: int | None = None
+    source: Source,
+    allow_empty: bool = False,
+    limit: int | None = None,
+    keep_blank_columns: bool = False,
 ) -> Iterator[Table]:
     """The table a run of rows at a time, in memory that does not grow with its length.
 
@@ -233,7 +238,8 @@ def read_chunks(
         sheet = read_sheet(source)
         if source.is_small:
             _check_finished(source, sheet, source.head)
-        chunks = iter([sheet_table(sheet)])
+        table = _below_header(sheet)
+        chunks = iter([table if keep_blank_columns else _without_blank_columns(table)])
     rows = 0
     for chunk in chunks:
         rows += len(chunk)

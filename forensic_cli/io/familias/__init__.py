@@ -1,0 +1,1 @@
+"""Familias .fam files."""

@@ -1,0 +1,136 @@
+"""What every layout of profiles comes down to, and what one sample's call at one marker means."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from forensic_cli.arrays import Coded, Ints
+from forensic_cli.errors import InputError
+from forensic_cli.genetics.alleles import allele_order, is_numeric, spell_allele
+from forensic_cli.genetics.pedigree import Sex
+from forensic_cli.io.lab_words import date_fault, is_date
+
+MAX_GENOTYPES = 10**8
+NOT_AVAILABLE = frozenset({"NA", "N/A", "#N/A", "NAN"})
+_NO_ALLELE = NOT_AVAILABLE | {"0", "-", "?", ".", "\u2013"}
+_OFF_LADDER = r"OL\b.*|OMR|[<>].*"
+_TWO_ALLELES = r"[0-9.,]*[0-9]\s*([-\u2013/;:|+&\\\s]|,\s)\s*[0-9][-0-9.,/\s]*|\w[/|,]\w"
+_ONE_OR_TWO = r"(?<![0-9.])([5-9]|[1-9][0-9]+),[1-4](?![0-9.])"
+
+
+class Calls(NamedTuple):
+    """One file as it was written: `cells[codes[row, marker]]` is the cells of one call.
+
+    Rows may share an id, and `markers` still has Amelogenin and the Y markers. `separator` parts
+    the alleles within a cell, and is empty if each has its own. `place` takes a row and a marker.
+    `sex` and `population` have an entry per row. `rejected` is as in `Profiles`.
+    """
+
+    ids: Sequence[str]
+    markers: Sequence[str]
+    codes: Ints
+    cells: Sequence[tuple[str, ...]]
+    separator: str
+    place: Callable[[int, int], str]
+    sex: Ints | None = None
+    population: Coded | None = None
+    rejected: Mapping[str, str] = MappingProxyType({})
+
+
+class Call(NamedTuple):
+    """`alleles` holds two in order, one for half a genotype, or none.
+
+    `doubt` says why a call gives no genotype, and `fault` why it cannot be read at all.
+    """
+
+    alleles: tuple[str, ...] = ()
+    doubt: str = ""
+    is_crowded: bool = False
+    fault: str = ""
+
+
+def check_size(name: str, rows: int, markers: int) -> None:
+    if rows * markers > MAX_GENOTYPES:
+        raise InputError(
+            f"{name}: {rows:,} profiles of {markers:,} markers are past the limit of "
+            f"{MAX_GENOTYPES:,} genotypes"
+        )
+
+
+def has_slash(cell: str) -> bool:
+    return "/" in cell and cell.upper() not in NOT_AVAILABLE
+
+
+def has_dash(cell: str) -> bool:
+    """A dash between two alleles, and not one that stands for a missing allele."""
+    return "-" in cell and re.search(r"[^,\s-]\s*-\s*[^,\s]", cell) is not None
+
+
+def find_separator(cells: Iterable[str]) -> str:
+    cells = list(cells)
+    return "/" if any(map(has_slash, cells)) else "-" if any(map(has_dash, cells)) else ","
+
+
+def _split(cell: str, separator: str) -> list[str]:
+    if not separator or cell.upper() in _NO_ALLELE:
+        return [cell]
+    parts = [part.strip() for part in cell.split(separator)]
+    # Where dashes part alleles, the dash for a missing one leaves empty parts: 15-- and --15.
+    return [part or "-" for part in parts] if separator == "-" and len(parts) > 1 else parts
+
+
+def _allele_fault(text: str) -> str:
+    if is_numeric(text):
+        is_pair = "," in text and len(spell_allele(text).partition(".")[2]) > 1
+    else:
+        is_pair = re.fullmatch(_TWO_ALLELES, text) is not None
+    if is_pair:
+        return f"{text} looks like two alleles where one is expected; part them alike in all cells"
+    if re.fullmatch(r"-[0-9.,]+|[0-9]+[.,][0-9]+[.,][0-9.,]+|#[A-Z/0]+[!?]", text):
+        return f"{text} is not an allele"
+    return ""
+
+
+@lru_cache(maxsize=1 << 16)
+def read_call(cells: tuple[str, ...], separator: str) -> Call:
+    for cell in cells:
+        if is_date(cell):
+            return Call(fault=date_fault(cell))
+        if separator == "," and re.search(_ONE_OR_TWO, cell):
+            return Call(fault=f"{cell} is ambiguous: a comma may part alleles or be a decimal mark")
+    parts = [part for cell in cells for part in _split(cell, separator)]
+    if fault := next(filter(None, map(_allele_fault, parts)), ""):
+        return Call(fault=fault)
+    parts = list(map(spell_allele, parts))
+    called = [i for i, part in enumerate(parts) if part and part.upper() not in _NO_ALLELE]
+    alleles = [parts[i] for i in called]
+    if len(alleles) > 2:
+        return Call(doubt=f"{'/'.join(alleles)} is more than two alleles", is_crowded=True)
+    if any(re.fullmatch(_OFF_LADDER, allele, re.I) for allele in alleles):
+        return Call(doubt=f"{'/'.join(alleles)} is off the ladder")
+    if len(alleles) == 1 and called[0] == 0 and not any(parts[1:2]):
+        return Call((alleles[0], alleles[0]))
+    return Call(tuple(sorted(alleles, key=allele_order)))
+
+
+def amelogenin_sex(cells: tuple[str, ...]) -> Sex:
+    """Any Y is male, and nothing but X is female."""
+    words = set(re.findall("[A-Z]+", " ".join(cells).upper())) - {"NA"}
+    if not words.isdisjoint(("Y", "XY", "YX", "YY", "XXY", "XYY")):
+        return Sex.MALE
+    return Sex.FEMALE if words and words <= {"X", "XX"} else Sex.UNKNOWN
+
+
+def distinct_calls(labels: Sequence[str], codes: Ints) -> tuple[list[tuple[str, ...]], Ints]:
+    """The distinct rows of `labels[codes]`, and each row's place among them."""
+    first, inverse = np.arange(min(len(codes), 1)), np.zeros(len(codes), np.int64)
+    for column in codes.T:
+        if (column != column[:1]).any():
+            keys = inverse * len(labels) + column
+            _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    cells = [tuple(labels[code] for code in row) for row in codes[first].tolist()]
+    return cells, inverse.astype(np.int32)
