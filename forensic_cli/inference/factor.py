@@ -25,6 +25,12 @@ class Factor(NamedTuple):
         return ordered[(slice(None), *(slice(None) if axis else None for axis in axes))]
 
 
+def diagonal(values: NDArray[Any], axes: Sequence[int]) -> NDArray[Any]:
+    """A view in which the axes after the batch go to the places `axes`, merging where they meet."""
+    view: NDArray[Any] = np.einsum(values, [0, *(axis + 1 for axis in axes)], range(max(axes) + 2))
+    return view
+
+
 class Scaled(NamedTuple):
     """Numbers beyond a double's range: problem b holds `values[b]` × 10^`log10_scale[b]`."""
 

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from forensic_cli.io import audit
+
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a name cannot steer the terminal."""
@@ -16,6 +18,12 @@ def say(message: str) -> None:
     with suppress(OSError):
         if sys.stderr is not None:
             print(f"forensic: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def report_left_out(message: str) -> None:
+    """Name a case that --keep-going passed over. It is no warning, so --strict does not stop."""
+    audit.current().warnings.append(message)
+    say(message)
 
 
 @contextmanager
