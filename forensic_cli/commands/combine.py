@@ -8,9 +8,10 @@ from forensic_cli.commands.evidence_options import EvidenceOptions
 from forensic_cli.commands.options import PriorOptions, option
 from forensic_cli.errors import InputError
 from forensic_cli.evidence.belief import probability
+from forensic_cli.evidence.table import Evidence
 from forensic_cli.evidence.verbal import verbal
 from forensic_cli.io.evidence import evidence_columns, truth_column
-from forensic_cli.io.report import Column, Report, lr_columns
+from forensic_cli.io.report import Column, Columns, Report, lr_columns
 
 COLUMNS = {
     "case": "The comparison.",
@@ -19,6 +20,7 @@ COLUMNS = {
     "truth": "hp or hd, if the input has it.",
     "prior, posterior, log10_posterior_odds": "Belief in Hp, with --prior or --prior-odds.",
     "verbal": "The grade of support, with --scale.",
+    "item, mismatch, log10_lr_without": "With --merge, each row as it came.",
     "mismatches": "The sum of the input's mismatch column, if it has one.",
 }
 EXAMPLES = [
@@ -26,6 +28,23 @@ EXAMPLES = [
     "forensic combine examples/evidence.tsv --scale enfsi",
 ]
 ALTERNATIVES = [("merge", "prior"), ("merge", "prior_odds"), ("merge", "scale")]
+
+
+def _by_case(evidence: Evidence, log10_prior_odds: float | None, scale: str | None) -> Columns:
+    totals = evidence.totals()
+    table: dict[str, Column] = {"case": evidence.cases, "items": evidence.sizes()}
+    table |= lr_columns(totals)
+    if (truths := evidence.truths()) is not None:
+        table["truth"] = truth_column(truths)
+    if log10_prior_odds is not None:
+        table["prior"] = np.broadcast_to(probability(np.array([log10_prior_odds])), totals.shape)
+        table["posterior"] = probability(totals + log10_prior_odds)
+        table["log10_posterior_odds"] = totals + log10_prior_odds
+    if scale:
+        table["verbal"] = verbal(totals, scale)
+    if evidence.mismatch is not None:
+        table["mismatches"] = evidence.sum_by_case(evidence.mismatch)
+    return table
 
 
 def run(
@@ -48,20 +67,7 @@ def run(
     if merge and (scale or log10_prior_odds is not None):
         raise InputError("--merge sums nothing, so it takes no --prior, --prior-odds or --scale")
     evidence = source.read()
-    if merge:
-        return Report(evidence_columns(evidence))
-
-    totals = evidence.totals()
-    table: dict[str, Column] = {"case": evidence.cases, "items": evidence.sizes()}
-    table |= lr_columns(totals)
-    if evidence.is_hp is not None:
-        table["truth"] = truth_column(evidence.is_hp)
-    if log10_prior_odds is not None:
-        table["prior"] = probability(np.full_like(totals, log10_prior_odds))
-        table["posterior"] = probability(totals + log10_prior_odds)
-        table["log10_posterior_odds"] = totals + log10_prior_odds
-    if scale:
-        table["verbal"] = verbal(totals, scale)
-    if evidence.mismatch is not None:
-        table["mismatches"] = evidence.sum_by_case(evidence.mismatch)
-    return Report(table)
+    return Report(
+        evidence_columns(part) if merge else _by_case(part, log10_prior_odds, scale)
+        for part in evidence.blocks()
+    )
