@@ -25,6 +25,7 @@ Method = Literal["logistic", "pav", "kde", "locfdr"]
 Bound = Literal["elub", "none"]
 Null = Literal["theoretical", "empirical"]
 LEAST_ROWS = 5
+HISTOGRAM_BINS = 60
 _MOST_DF = BINS - 3
 
 
@@ -55,6 +56,7 @@ class Calibration:
     """A curve with its limits. Scores go in as the user has them, from `lowest` to `highest`.
 
     The counts are None for z-values without truth. `supported` is False if every LR is 1.
+    `histogram` counts the hp and the other training scores, for plots.
     """
 
     settings: Settings
@@ -63,6 +65,7 @@ class Calibration:
     n_hd: int | None
     lowest: float
     highest: float
+    histogram: Floats
     log10_lr_min: float = -math.inf
     log10_lr_max: float = math.inf
     supported: bool = True
@@ -114,6 +117,13 @@ def _fit_curve(similarity: Floats, is_hp: Bools | None, settings: Settings) -> C
     return fit[settings.method](similarity, is_hp)
 
 
+def _histogram(scores: Floats, is_hp: Bools | None) -> Floats:
+    position = (scores - scores.min()) / (np.ptp(scores) or 1.0)
+    bins = np.minimum(position * HISTOGRAM_BINS, HISTOGRAM_BINS - 1).astype(np.intp)
+    bins += HISTOGRAM_BINS * (1 if is_hp is None else ~is_hp)
+    return np.bincount(bins, minlength=2 * HISTOGRAM_BINS).reshape(2, -1).astype(np.float64)
+
+
 def count_truths(is_hp: Bools) -> tuple[int, int]:
     n_hp, n_hd = int(np.count_nonzero(is_hp)), int(np.count_nonzero(~is_hp))
     if min(n_hp, n_hd) < LEAST_ROWS:
@@ -139,7 +149,7 @@ def direction_fault(scores: Floats, is_hp: Bools, distance: bool) -> str | None:
 def calibrate(
     scores: Floats,
     is_hp: Bools | None,
-    settings: Settings = Settings(),  # noqa: B008
+    settings: Settings = Settings(),
     direction_known: bool = False,
 ) -> Calibration:
     """Fit the curve and its limits to finite scores. `is_hp` may be None only for z-values.
@@ -149,7 +159,7 @@ def calibrate(
     """
     if is_hp is None and not settings.z:
         raise InputError("the scores need a truth, unless they are z-values (--method locfdr --z)")
-    counts = (None, None) if is_hp is None else count_truths(is_hp)
+    n_hp, n_hd = (None, None) if is_hp is None else count_truths(is_hp)
     lowest, highest = float(scores.min()), float(scores.max())
     if not math.isfinite(highest - lowest):
         raise InputError(f"the scores run from {lowest:g} to {highest:g}, past a double's range")
@@ -158,7 +168,7 @@ def calibrate(
         raise InputError(fault)
 
     curve = _fit_curve(-scores if settings.distance else scores, is_hp, settings)
-    unlimited = Calibration(settings, curve, *counts, lowest, highest)
+    unlimited = Calibration(settings, curve, n_hp, n_hd, lowest, highest, _histogram(scores, is_hp))
     if settings.bound == "none":
         return unlimited
     if is_hp is None:

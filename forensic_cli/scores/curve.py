@@ -26,6 +26,20 @@ class Curve(ABC):
         """What the user should know about the fit."""
         return []
 
+    def check(self) -> None:  # noqa: B027
+        """Raise ValueError if numbers that were read from a file cannot be those of a fit."""
+
+
+def require(holds: bool | np.bool_, cause: str) -> None:
+    if not holds:
+        raise ValueError(cause)
+
+
+def require_rising(name: str, x: Floats, *alongside: Floats) -> None:
+    """`x` is a sorted list, and the arrays `alongside` have an entry for each of its own."""
+    require(x.ndim == 1 and len(x) > 0 and (x[1:] >= x[:-1]).all(), f"{name} must be a rising list")
+    require(all(y.shape == x.shape for y in alongside), f"a list differs in length from {name}")
+
 
 def unit_of(values: Floats) -> float:
     """A power of two near the largest value: dividing by it is exact, and keeps squares finite."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from forensic_cli.arrays import Bools, Floats, log10
 from forensic_cli.evidence.pav import balanced, pav
-from forensic_cli.scores.curve import Curve
+from forensic_cli.scores.curve import Curve, require, require_rising
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Isotonic(Curve):
     def log10_lr(self, scores: Floats) -> Floats:
         q_hp, q_hd = (np.interp(scores, self.knots, q) for q in (self.q_hp, self.q_hd))
         return log10(np.maximum(q_hp, 0.0)) - log10(np.maximum(q_hd, 0.0))
+
+    def check(self) -> None:
+        require_rising("knots", self.knots, self.q_hp, self.q_hd)
+        require(np.allclose(self.q_hp, 1 - self.q_hd), "q_hp and q_hd must sum to 1")
 
 
 def fit_isotonic(scores: Floats, is_hp: Bools) -> Isotonic:

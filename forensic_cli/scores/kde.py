@@ -7,7 +7,7 @@ import numpy as np
 
 from forensic_cli.arrays import Bools, Floats
 from forensic_cli.errors import InputError
-from forensic_cli.scores.curve import Curve, mean_and_sd
+from forensic_cli.scores.curve import Curve, mean_and_sd, require, require_rising
 from forensic_cli.scores.kernel_sum import log_kernel_sum
 
 # Past this, the square of a distance in bandwidths would near the range of a double.
@@ -37,6 +37,12 @@ class KernelRatio(Curve):
 
     def summary(self) -> dict[str, float | None]:
         return {"bandwidth_hp": self.bandwidth_hp, "bandwidth_hd": self.bandwidth_hd}
+
+    def check(self) -> None:
+        require_rising("hp_scores", self.hp_scores)
+        require_rising("hd_scores", self.hd_scores)
+        least = np.ptp(np.append(self.hp_scores, self.hd_scores)) / _MOST_BANDWIDTHS
+        require(min(self.bandwidth_hp, self.bandwidth_hd) > least, "a bandwidth is too small")
 
 
 def fit_kernel_ratio(scores: Floats, is_hp: Bools) -> KernelRatio:

@@ -12,7 +12,7 @@ import numpy as np
 
 from forensic_cli.arrays import Bools, Floats, log10
 from forensic_cli.errors import InputError
-from forensic_cli.scores.curve import Curve, mean_and_sd
+from forensic_cli.scores.curve import Curve, mean_and_sd, require, require_rising
 from forensic_cli.scores.null import (
     cannot_fit,
     empirical_null,
@@ -85,6 +85,14 @@ class TwoGroups(Curve):
                 f"distance {self.ks:.3g}, p {self.ks_p:.2g})"
             )
         return said
+
+    def check(self) -> None:
+        require_rising("knots", self.knots, self.z_of_knots)
+        by_bin = self.counts, self.fitted, self.null, self.pep, self.se
+        require_rising("midpoints", self.midpoints, *by_bin)
+        require(len(self.pep) == BINS and self.pep.max() <= 1, f"pep must be {BINS} probabilities")
+        require(np.min(by_bin) >= 0, "a count, pep or se is negative")
+        require(min(self.sd_hd, self.prior_odds) > 0, "sd_hd and prior_odds must be above 0")
 
 
 def _z_values(scores: Floats, knots: Floats, z_of_knots: Floats, sd_hd: float) -> Floats:
