@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from forensic_cli.commands.options import option
+from forensic_cli.commands.options import comma_list, option
 from forensic_cli.errors import InputError, listing, warn
 from forensic_cli.genetics.markers import Frequencies, Marker, make_markers
 from forensic_cli.genetics.model import SETTINGS, MarkerModel
@@ -13,8 +13,21 @@ from forensic_cli.io.frequencies import read_frequencies
 from forensic_cli.io.marker_tables import read_map, read_marker_settings
 from forensic_cli.names import marker_key
 
+if TYPE_CHECKING:
+    from forensic_cli.io.familias import FamiliasFile
+
 MARKERS, MODEL = "Markers and frequencies", "Genetic model"
 Number = float | None
+FamiliasPath = Annotated[
+    str | None,
+    option(
+        "--fam", "FILE", "Take profiles, frequencies, pedigrees and model from Familias.", "Input"
+    ),
+]
+# For `ALTERNATIVES`: what a Familias file holds beats a config file, and yields to typed options.
+FAMILIAS_RIVALS = [
+    ("fam", name) for name in ("freqs", "population", *SETTINGS) if name != "min_freq"
+]
 
 
 @dataclass(frozen=True)
@@ -115,6 +128,13 @@ class GeneticOptions:
         if self.dropout_in and self.dropout is None and not any(m.model.dropout for m in markers):
             raise InputError("--dropout-in needs a chance of drop-out, from --dropout")
         return markers
+
+    def familias_markers(self, file: "FamiliasFile") -> list[Marker]:
+        """As `read_markers`, with the frequencies and the stored models of a Familias file."""
+        if self.freqs is not None or self.population is not None:
+            raise InputError("--fam holds the frequencies, so it takes no --freqs or --population")
+        stored = file.models(self.settings(), comma_list(self.markers))
+        return self.read_markers(file.frequencies(), stored)
 
 
 def _in_words(model: MarkerModel) -> str:

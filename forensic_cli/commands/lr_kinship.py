@@ -6,11 +6,17 @@ import numpy as np
 
 from forensic_cli.arrays import Coded
 from forensic_cli.commands.case_options import CaseOptions
-from forensic_cli.commands.genetic_options import GeneticOptions, model_in_force
+from forensic_cli.commands.genetic_options import (
+    FAMILIAS_RIVALS,
+    FamiliasPath,
+    GeneticOptions,
+    model_in_force,
+)
 from forensic_cli.commands.options import PlotFile, comma_list, option
 from forensic_cli.errors import InputError
+from forensic_cli.genetics.cases import Cases, pedigree_case
 from forensic_cli.genetics.kinship import Kinship, kinship
-from forensic_cli.genetics.markers import choose_markers
+from forensic_cli.genetics.markers import Marker, choose_markers
 from forensic_cli.io.formatting import format_powers
 from forensic_cli.io.messages import progress, report_left_out
 from forensic_cli.io.report import Column, Report, lr_columns
@@ -29,7 +35,26 @@ EXAMPLES = [
     "  --profile A:TH01=6/9.3,FGA=21/22 --profile B:TH01=6/9.3,FGA=21/24",
     "forensic lr kinship examples/missing-person/profiles.tsv --missing missing \\\n"
     "  --pedigree examples/missing-person/family.ped --freqs examples/synthetic-freqs.tsv",
+    "forensic lr kinship --fam examples/files/paternity.fam --theta 0.01",
 ]
+ALTERNATIVES = FAMILIAS_RIVALS
+
+
+def _from_familias(
+    path: str, question: CaseOptions, genetics: GeneticOptions
+) -> tuple[list[Marker], Cases]:
+    from forensic_cli.io.familias import read_familias
+
+    given = vars(question) | vars(question.hypotheses)
+    harmless = ("hypotheses", "hp", "hd", "add_founders", "keep_going", "allow_empty")
+    for name, value in given.items():
+        if value and name not in harmless:
+            what = "files of profiles" if name == "files" else f"--{name}"
+            raise InputError(f"--fam holds the profiles and the pedigrees, so it takes no {what}")
+    file = read_familias(path)
+    profiles = file.profiles()
+    hp, hd = file.hypotheses(question.hypotheses.hp, question.hypotheses.hd)
+    return genetics.familias_markers(file), pedigree_case(hp, hd, profiles)
 
 
 def _columns(result: Kinship, with_map: bool) -> dict[str, Column]:
@@ -56,6 +81,7 @@ def _total(result: Kinship) -> list[str]:
 def run(
     question: CaseOptions,
     genetics: GeneticOptions,
+    fam: FamiliasPath = None,
     case: Annotated[str | None, option("--case", "NAME", "Rename a lone case.", "Cases")] = None,
     plot: PlotFile = None,
 ) -> Report:
@@ -64,10 +90,14 @@ def run(
     Give the hypotheses in one form: two pedigrees (--hp, --hd), a named relationship of a pair
     (--relationship), a missing person against candidates (--pedigree, --missing), or paternity
     (--trio). With --cases, the ids in those forms are roles, and a sheet fills them for each case.
+    With --fam, a Familias file gives everything, and --hp and --hd name its pedigrees.
     """
-    question.form()
-    markers = genetics.read_markers()
-    cases = question.read()
+    cases: Cases | None
+    if fam is None:
+        question.form()
+        markers, cases = genetics.read_markers(), question.read()
+    else:
+        markers, cases = _from_familias(fam, question, genetics)
     if cases is None:
         return Report(_columns(Kinship.of_no_case(), bool(genetics.map)))
     if case is not None:

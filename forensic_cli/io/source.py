@@ -20,8 +20,11 @@ BLOCK_BYTES = 1 << 23
 
 def decode(data: bytes) -> str:
     """UTF-8 with or without BOM, UTF-16 with BOM, or Windows-1252, as NFC."""
+    import logging
+
     from bs4.dammit import UnicodeDammit
 
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # it would remark on an empty input
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     return unicodedata.normalize("NFC", text or "")
 

@@ -35,10 +35,10 @@ def read_frequencies(path: str, population: str | None = None) -> Frequencies:
     """The markers and alleles of a file (`-` is standard input), in its order and spelling."""
     source = Source(path, "allele frequencies")
     if source.is_familias():
-        from forensic_cli.io.familias import familias_frequencies
+        from forensic_cli.io.familias import read_familias
 
         choose_population(source.name, [], population)
-        return familias_frequencies(source)
+        return read_familias(source).frequencies()
     if source.is_xml():
         from forensic_cli.io.frequencies.blocks import strider_xml
 

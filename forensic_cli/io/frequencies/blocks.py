@@ -39,7 +39,7 @@ def strider_csv(sheet: Sheet, population: str | None) -> Listed:
     entries = []
     for head, after in zip(heads, [*heads[1:], len(rows) + 1], strict=True):
         if head == 0 or not rows[head - 1][0] or any(rows[head - 1][1:]):
-            raise InputError(f"{sheet.place(head)}: the line before is not a marker's name alone")
+            raise InputError(f"{sheet.place(head)}: the line before must name a marker")
         header = [name.casefold() for name in rows[head]]
         if header.count(chosen) > 1 and chosen:
             raise InputError(f"{sheet.place(head)}: the population {chosen} is there twice")

@@ -51,9 +51,9 @@ def _document_calls(source: Source) -> Calls | None:
 
         return codis_calls(source)
     if source.is_familias():
-        from forensic_cli.io.familias import familias_calls
+        from forensic_cli.io.familias import read_familias
 
-        return familias_calls(source)
+        return read_familias(source).calls()
     return None
 
 

@@ -67,15 +67,18 @@ def spread(
     return calls, row_samples
 
 
-def from_entries(name: str, entries: Sequence[Entry], ids: Sequence[str] = ()) -> Calls:
-    """`ids` gives the order of the samples, and may hold some that have no entry."""
+def from_entries(
+    name: str, entries: Sequence[Entry], ids: Sequence[str], first_markers: Sequence[str] = ()
+) -> Calls:
+    """`ids` and `first_markers` give an order, and may hold some that have no entry."""
+    markers = encode([*first_markers, *(entry.marker for entry in entries)])
     samples = encode([*ids, *(entry.sample for entry in entries)])
     cells: dict[tuple[str, ...], int] = {}
     codes = np.array([cells.setdefault(entry.cells, len(cells)) for entry in entries], np.int32)
     return spread(
         name,
         Coded(samples.labels, samples.codes[len(ids) :]),
-        encode([entry.marker for entry in entries]),
+        Coded(markers.labels, markers.codes[len(first_markers) :]),
         list(cells),
         codes,
         lambda index: entries[index].place,
