@@ -90,6 +90,9 @@ def console() -> NoReturn:
     # One BLAS thread starts sooner, and gives the same bytes on any number of cores.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    # bs4, wanted only for decoding, runs without its CSS selectors, which take 20 ms to import.
+    sys.modules["soupsieve"] = None  # type: ignore[assignment]
+    warnings.filterwarnings("ignore", "The soupsieve package")
     gc.set_threshold(500_000, 20, 20)
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:

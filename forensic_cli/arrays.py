@@ -28,13 +28,18 @@ def encode(texts: Sequence[str]) -> Coded:
     return Coded(labels, np.fromiter(map(position.__getitem__, texts), np.int32, len(texts)))
 
 
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """The sorted distinct values. A bare `np.unique` imports `numpy.ma`, which takes 12 ms."""
+    return np.unique(values, return_counts=True)[0]
+
+
 def distinct_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
     """The index of each distinct row's first occurrence, and each row's place among those."""
     flat = np.ascontiguousarray(rows).reshape(len(rows), rows[:1].size)
     if flat.size == 0:
         return np.arange(min(len(rows), 1)), np.zeros(len(rows), np.intp)
-    keys = flat.view(np.dtype((np.void, flat.itemsize * flat.shape[1]))).ravel()
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    keys = flat if flat.shape[1] == 1 else flat.view(np.dtype((np.void, flat[0].nbytes)))
+    _, first, inverse = np.unique(keys.ravel(), return_index=True, return_inverse=True)
     return first, inverse
 
 

@@ -1,11 +1,13 @@
 """Allele names. A numeric allele has one spelling; any other is text."""
 
 import re
+from functools import lru_cache
 
 NO_ALLELE = -1
 _NUMERIC = re.compile(r"[0-9]{1,9}([.,][0-9]*)?")
 
 
+@lru_cache(maxsize=4096)
 def is_numeric(allele: str) -> bool:
     return _NUMERIC.fullmatch(allele) is not None
 

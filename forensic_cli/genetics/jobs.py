@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Bools, Ints
+from forensic_cli.arrays import Bools, Ints, distinct
 from forensic_cli.errors import listing, warn
 from forensic_cli.genetics.alleles import NO_ALLELE, allele_order
 from forensic_cli.genetics.markers import NEW_ALLELE_FREQ, Locus, Marker
@@ -40,7 +40,7 @@ def seen_alleles(
     """Each marker's alleles in `genotypes` (samples, markers, 2), as its table spells them."""
     seen: list[list[str]] = [[] for _ in markers]
     pairs = np.arange(len(markers))[:, None] * len(alleles) + genotypes
-    for pair in np.unique(pairs[genotypes != NO_ALLELE]).tolist():
+    for pair in distinct(pairs[genotypes != NO_ALLELE]).tolist():
         marker, allele = divmod(pair, len(alleles))
         seen[marker].append(table_spelling(markers[marker], alleles[allele]))
     return seen

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Floats, Ints, groups
+from forensic_cli.arrays import Floats, Ints, distinct, groups
 from forensic_cli.errors import InputError, listing, warn
 from forensic_cli.genetics.alleles import NO_ALLELE
 from forensic_cli.genetics.cases import ABSENT, Cases
@@ -53,7 +53,7 @@ def _warn_of_contradicted_sexes(cases: Cases) -> None:
     recorded, stated = _recorded_sexes(cases), pedigree_sexes(cases.comparison)[:, None]
     wrong = ((recorded != stated) & (recorded != Sex.UNKNOWN) & (stated != Sex.UNKNOWN)).any(axis=0)
     if wrong.any():
-        ids = listing(cases.profiles.ids[row] for row in np.unique(cases.samples[wrong]).tolist())
+        ids = listing(cases.profiles.ids[row] for row in distinct(cases.samples[wrong]).tolist())
         warn(f"the sex in the profile of {ids} contradicts the pedigree; the LR does not weigh sex")
 
 
@@ -143,7 +143,7 @@ def kinship(
 
     warn_of_new_alleles(markers, seen_alleles(panel, profiles.alleles, markers))
     _warn_of_contradicted_sexes(cases)
-    good = np.setdiff1d(np.arange(size[0]), list(faults)) if faults else slice(None)
+    good = np.delete(np.arange(size[0]), list(faults)) if faults else slice(None)
     return Kinship(
         [name for case, name in enumerate(cases.names) if case not in faults],
         [marker.name for marker in markers],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Floats, Ints, distinct_rows, log10
+from forensic_cli.arrays import Floats, Ints, distinct, distinct_rows, log10
 from forensic_cli.errors import listing
 from forensic_cli.genetics.alleles import NO_ALLELE
 from forensic_cli.genetics.inheritance import haploid_people, informative_meioses, meioses_above
@@ -95,7 +95,7 @@ def linked_likelihoods(
     first, case_of = distinct_rows(jobs)
     jobs = jobs[first]
     loci = [typings.loci[index] for index in typings.locus[jobs[0]].tolist()]
-    is_typed = (typings.calls[np.unique(jobs), :, 0] != NO_ALLELE).any(axis=0)
+    is_typed = (typings.calls[distinct(jobs), :, 0] != NO_ALLELE).any(axis=0)
     followed = []
     for pedigree, people in hypotheses:
         haploid = haploid_people(pedigree, loci[0].is_x)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Bools, Floats, distinct_rows
+from forensic_cli.arrays import Bools, Floats, distinct, distinct_rows
 from forensic_cli.evidence.conditional import conditional_rows, log10_ratio
 from forensic_cli.evidence.table import sum_of_others
 from forensic_cli.genetics.call_tables import CallTable, call_index
@@ -18,8 +18,10 @@ from forensic_cli.genetics.relationships import Comparison
 from forensic_cli.genetics.typings import Hypothesis, Typings
 from forensic_cli.inference.elimination import TooLarge
 
-# Below this many nanoseconds of direct work, a table is not worth planning.
-_WORTH_A_TABLE = 2e7
+# A table costs several single jobs. New or rare alleles give many a job a locus of its own.
+_JOBS_WORTH_A_TABLE = 2
+# Below this many nanoseconds, a table is not worth comparing with the direct way.
+_CHEAP = 1e8
 # A table is exact down to this many bans below its greatest cell.
 _DEPTH_OF_A_TABLE = 150
 
@@ -42,8 +44,7 @@ def _by_table(
     """Plan one table for each set of jobs that differ in this profile's call alone."""
     others = np.delete(typings.calls, profile, axis=1).reshape(len(typings.calls), -1)
     first, table_of = distinct_rows(np.column_stack([typings.locus, others, typings.dropout]))
-    # A table costs several single jobs, and new or rare alleles give many a locus of their own.
-    is_shared = np.bincount(table_of) > 2
+    is_shared = np.bincount(table_of) > _JOBS_WORTH_A_TABLE
     shared, alone = np.flatnonzero(is_shared[table_of]), np.flatnonzero(~is_shared[table_of])
     tables = CallTable(hypothesis, typings.take(first[is_shared]), [profile])
     singles = Likelihood(hypothesis, typings.take(alone))
@@ -65,13 +66,14 @@ def _planned(
     hypothesis: Hypothesis, typings: Typings, candidate: int | None
 ) -> Callable[[], Floats]:
     """log10 P(calls) for each job, ready to run: directly, or by look-up where that is quicker."""
-    direct = Likelihood(hypothesis, typings)
-    if candidate is not None and direct.cost > _WORTH_A_TABLE:
+    if candidate is not None and len(typings.locus) > _JOBS_WORTH_A_TABLE * len(
+        distinct(typings.locus)
+    ):
         with suppress(TooLarge):
             cost, run = _by_table(hypothesis, typings, candidate)
-            if cost < direct.cost:
+            if cost < _CHEAP or cost < Likelihood(hypothesis, typings).cost:
                 return run
-    return direct.log10
+    return Likelihood(hypothesis, typings).log10
 
 
 def _without_rounding(log10_lr: Floats, log10_hp: Floats) -> Floats:

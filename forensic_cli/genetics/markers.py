@@ -66,7 +66,7 @@ class Marker(NamedTuple):
     position: Position | None = None
 
     def is_x(self) -> bool:
-        by_name = marker_key(self.name).startswith("dxs") or marker_key(self.name) == "hprtb"
+        by_name = (key := marker_key(self.name)).startswith("dxs") or key == "hprtb"
         return by_name or (self.position is not None and self.position.chrom == "X")
 
     def frequencies(self, seen: Collection[str]) -> Mapping[str, float]:

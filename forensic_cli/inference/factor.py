@@ -20,9 +20,10 @@ class Factor(NamedTuple):
 
     def aligned(self, scope: Sequence[Hashable]) -> NDArray[Any]:
         """The values, ready to broadcast over a wider scope."""
-        axes = [self.scope.index(v) + 1 if v in self.scope else None for v in scope]
-        ordered = self.values.transpose(0, *(axis for axis in axes if axis))
-        return ordered[(slice(None), *(slice(None) if axis else None for axis in axes))]
+        values, own = self.values, self.scope
+        axes = [own.index(variable) + 1 for variable in scope if variable in own]
+        shape = [values.shape[own.index(v) + 1] if v in own else 1 for v in scope]
+        return values.transpose(0, *axes).reshape(len(values), *shape)
 
 
 def diagonal(values: NDArray[Any], axes: Sequence[int]) -> NDArray[Any]:

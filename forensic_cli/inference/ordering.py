@@ -6,7 +6,7 @@ changes the time and memory that a sum takes and never its value.
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from random import Random
@@ -97,56 +97,52 @@ def _greedy_order(
 def _steps(
     inputs: Sequence[Scope], sizes: Sequence[int], keep: Scope, order: Sequence[int]
 ) -> Plan:
-    scopes = list(inputs)
-    holders: list[set[int]] = [set() for _ in sizes]
+    def cells(scope: Iterable[int]) -> int:
+        return math.prod(map(sizes.__getitem__, scope))
+
+    scopes, tables = list(inputs), list(map(cells, inputs))
+    # The factors that hold each variable. The result counts as a holder of those kept.
+    holders: list[set[int]] = [
+        {-1} if variable in keep else set() for variable in range(len(sizes))
+    ]
     for number, scope in enumerate(scopes):
         for variable in scope:
             holders[variable].add(number)
+    steps, products = [], []
 
-    def cells(scope: Sequence[int]) -> int:
-        return math.prod([sizes[variable] for variable in scope])
-
-    def product(first: int, second: int | None) -> Scope:
+    def step(first: int, second: int | None) -> Step:
         a, b = scopes[first], () if second is None else scopes[second]
-        shared = [v for v in a if v in b and (v in keep or len(holders[v]) > 2)]
-        alone = [v for v in a + b if (v in a) != (v in b) and (v in keep or len(holders[v]) > 1)]
-        return (*shared, *alone)
+        shared = [v for v in a if v in b and len(holders[v]) > 2]
+        alone = [v for v in a + b if len(holders[v]) > 1 and (v in a) != (v in b)]
+        return Step(first, second, (*shared, *alone))
 
-    steps, work = [], 0.0
+    def take(chosen: Step) -> int:
+        used = [number for number in (chosen.first, chosen.second) if number is not None]
+        touched = {variable for number in used for variable in scopes[number]}
+        for variable in touched:
+            holders[variable].difference_update(used)
+        for variable in chosen.scope:
+            holders[variable].add(len(scopes))
+        steps.append(chosen)
+        products.append(cells(touched))
+        scopes.append(chosen.scope)
+        tables.append(cells(chosen.scope))
+        return len(scopes) - 1
 
     def merge(bucket: list[int]) -> None:
         """Multiply the bucket's factors, always the smallest with its best partner."""
-        nonlocal work
-        bucket.sort(key=lambda number: (cells(scopes[number]), number))
-        first = bucket.pop(0)
-        while True:
-            second = min(bucket[:8], key=lambda other: cells(product(first, other)), default=None)
-            steps.append(Step(first, second, product(first, second)))
-            used = [first] if second is None else [first, second]
-            work += cells(list({v for number in used for v in scopes[number]})) / 8
-            for number in used:
-                for variable in scopes[number]:
-                    holders[variable].discard(number)
-            first = len(scopes)
-            scopes.append(steps[-1].scope)
-            for variable in scopes[first]:
-                holders[variable].add(first)
-            if second is not None:
-                bucket.remove(second)
-            if not bucket:
-                return
-            if cells(scopes[bucket[0]]) < cells(scopes[first]):
-                bucket.append(first)
-                bucket.sort(key=lambda number: cells(scopes[number]))
-                first = bucket.pop(0)
+        while len(bucket) > 1:
+            bucket.sort(key=tables.__getitem__)
+            options = [step(bucket[0], other) for other in bucket[1:9]]
+            chosen = min(options, key=lambda option: cells(option.scope))
+            bucket = [n for n in bucket[1:] if n != chosen.second] + [take(chosen)]
 
     for variable in order:
-        if holders[variable]:
-            merge(list(holders[variable]))
-    if len(last := {number for variable in keep for number in holders[variable]}) > 1:
-        merge(list(last))
-    tables = [cells(scope) for scope in scopes]
-    return Plan(tuple(steps), max(tables, default=1), work + 3 * sum(tables))
+        if len(bucket := sorted(holders[variable])) == 1:
+            take(step(bucket[0], None))
+        merge(bucket)
+    merge(sorted({number for variable in keep for number in holders[variable]} - {-1}))
+    return Plan(tuple(steps), max(tables, default=1), sum(products) / 8 + 3 * sum(tables))
 
 
 @lru_cache(maxsize=4096)
