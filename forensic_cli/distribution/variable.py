@@ -13,6 +13,8 @@ TRUTHS: tuple[Truth, Truth] = ("hp", "hd")
 
 # LRs within 1e-11 of each other, relatively, are one value that rounding has parted.
 LOG10_SAME = 1e-11 / math.log(10)
+# Y exceeds T if ln Y > ln T + 1e-9, so that rounding never decides a tie.
+LOG10_TIE = 1e-9 / math.log(10)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from forensic_cli.distribution.variable import Variable, from_outcomes
 from forensic_cli.errors import InputError, listing
 from forensic_cli.io.cells import merge_coded
 from forensic_cli.io.evidence import read_log10_lr
+from forensic_cli.io.numbers import parse_log10
 from forensic_cli.io.report import Column, FromLog10
 from forensic_cli.io.source import Source
 from forensic_cli.io.table import Table, read_chunks
@@ -113,9 +114,18 @@ def _rescaled(chunks: Sequence[_Chunk], items: Coded, chances: Floats, column: s
     return rescaled
 
 
-def join_distributions(tables: Iterable[Iterable[Table]]) -> Distributions:
-    """Join inputs that are open already, each as its chunks. An item's rows may stand anywhere."""
+def _known_lr(number: int, text: str) -> _Chunk:
+    item, certain = Coded([f"lr{number}"], np.zeros(1, np.int32)), np.ones(1)
+    return _Chunk("--lr", True, item, np.array([parse_log10(text, "--lr")]), certain, certain)
+
+
+def join_distributions(tables: Iterable[Iterable[Table]], lrs: Sequence[str] = ()) -> Distributions:
+    """Join inputs that are open already, each as its chunks, and LRs that are known, as text.
+
+    An item's rows may stand anywhere.
+    """
     chunks = [_chunk(table) for stream in tables for table in stream]
+    chunks += [_known_lr(number, text) for number, text in enumerate(lrs, 1)]
     kinds = {chunk.has_truths: chunk.input_name for chunk in chunks}
     if len(kinds) > 1:
         raise InputError(
