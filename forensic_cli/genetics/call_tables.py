@@ -14,6 +14,8 @@ import numpy as np
 from forensic_cli.arrays import Bools, Floats, Ints
 from forensic_cli.evidence.conditional import log10_ratio
 from forensic_cli.genetics.alleles import NO_ALLELE
+from forensic_cli.genetics.batch import Batch
+from forensic_cli.genetics.inheritance import Shape
 from forensic_cli.genetics.likelihood import Likelihood
 from forensic_cli.genetics.typings import Hypothesis, Typings
 from forensic_cli.inference.factor import Scaled, diagonal
@@ -33,10 +35,11 @@ def all_calls(alleles: int) -> Ints:
     return np.column_stack([np.where(low == 0, high, low) - 1, np.where(low == 0, 0, high) - 1])
 
 
-def _unordered(ordered: Floats) -> Floats:
-    """Fold the first two allele axes into one last axis of true genotypes, laid out as calls."""
-    first, second = all_calls(ordered.shape[1]).T
-    folded = ordered[:, first, second] + ordered[:, second, first]
+def _unordered(ordered: Floats, calls: Ints) -> Floats:
+    """Fold the first two allele axes into one last axis of true genotypes, laid out as `calls`."""
+    first, second = calls.T
+    folded = ordered[:, first, second]
+    folded += ordered[:, second, first]
     folded[:, first == second] /= 2
     folded[:, second == NO_ALLELE] = 0.0
     return np.moveaxis(folded, 1, -1)
@@ -55,11 +58,15 @@ def _observed(true: Floats, dropout: Floats, silent: Bools, haploid: bool) -> Fl
     calls[:, call_index(state, state)] = (1 - d) * (beside[:, :, None] @ holding)[:, :, 0]
     calls[:, call_index(state, np.array(NO_ALLELE))] = holding.sum(axis=2)
     calls[:, 0] = flat.sum(axis=1)
-    if silent.any():
-        calls[
-            (silent[:, all_calls(len(state))] & (all_calls(len(state)) != NO_ALLELE)).any(axis=2)
-        ] = 0.0
     return np.moveaxis(calls.reshape(true.shape), 1, -1)
+
+
+def _hide_silent(table: Floats, silent: Bools) -> None:
+    """No call shows the silent allele."""
+    calls = all_calls(silent.shape[1])
+    shows = (silent[:, calls] & (calls != NO_ALLELE)).any(axis=2)
+    for axis in range(1, table.ndim) if silent.any() else ():
+        np.moveaxis(table, axis, 1)[shows] = 0.0
 
 
 class CallTable:
@@ -73,29 +80,57 @@ class CallTable:
         self._open = open
         self.cost = self._likelihood.cost
 
+    def _of_all_calls(self, shape: Shape, batch: Batch, values: Floats) -> Floats:
+        """From the open genomes' alleles to the calls, as if the silent allele could be seen."""
+        likelihood = self._likelihood
+        genomes = [likelihood.genomes[profile] for profile in self._open]
+        for _ in shape.open:
+            values = _unordered(values, all_calls(values.shape[1]))
+        if len(genomes) > len(shape.open):  # one genome seen twice has one true genotype
+            true, values = values, np.zeros((len(values), *values.shape[1:2] * len(genomes)))
+            diagonal(values, [shape.open.index(genome) for genome in genomes])[...] = true
+        for profile, genome in zip(self._open, genomes, strict=True):
+            dropout = likelihood.typings.dropout[batch.jobs, profile]
+            values = _observed(values, dropout, batch.silent, genome in shape.haploid)
+        return values
+
     def scaled(self) -> Scaled:
         """P(the other profiles' calls, and each call of the open ones): (jobs, calls, calls, ...).
 
         As everywhere, an untyped call is no observation, so index 0 holds the sum over genotypes.
         """
-        likelihood, typings = self._likelihood, self._likelihood.typings
-        genomes = [likelihood.genomes[profile] for profile in self._open]
+        typings = self._likelihood.typings
         states = max((len(typings.loci[i].freq) for i in set(typings.locus.tolist())), default=0)
-        count = len(typings.locus)
-        table = Scaled(np.zeros((count, *[len(all_calls(states))] * len(genomes))), np.zeros(count))
-        for shape, batch, (values, scale) in likelihood.pieces():
-            for _ in shape.open:
-                values = _unordered(values)
-            if len(genomes) > len(shape.open):  # one genome seen twice has one true genotype
-                true, values = values, np.zeros((len(values), *values.shape[1:2] * len(genomes)))
-                axes = [shape.open.index(genome) for genome in genomes]
-                diagonal(values, axes)[...] = true
-            for profile, genome in zip(self._open, genomes, strict=True):
-                dropout = typings.dropout[batch.jobs, profile]
-                values = _observed(values, dropout, batch.silent, genome in shape.haploid)
+        count, size = len(typings.locus), len(all_calls(states))
+        table = Scaled(np.zeros((count, *[size] * len(self._open))), np.zeros(count))
+        for shape, batch, (values, scale) in self._likelihood.pieces():
+            values = self._of_all_calls(shape, batch, values)
+            _hide_silent(values, batch.silent)
             corner = tuple(slice(size) for size in values.shape[1:])
             table.values[:, *corner][batch.jobs] = values
             table.log10_scale[batch.jobs] = scale
+        return table
+
+    def of_calls(self, wanted: Sequence[Ints]) -> Scaled:
+        """As `scaled`, with only the calls `wanted[i]`, of shape (calls, 2), on open axis i.
+
+        Every locus must have those alleles. A call of the silent allele twice stands for all the
+        ways to see nothing in which a silent copy does not drop out.
+        """
+        typings = self._likelihood.typings
+        count = len(typings.locus)
+        table = Scaled(np.zeros((count, *map(len, wanted))), np.zeros(count))
+        are_whole = all((calls != NO_ALLELE).all() for calls in wanted)
+        are_true = are_whole and not typings.dropout[:, list(self._open)].any()
+        for shape, batch, (values, scale) in self._likelihood.pieces():
+            if are_true and not batch.silent.any() and len(shape.open) == len(wanted):
+                for calls in wanted:
+                    values = _unordered(values, calls)
+            else:
+                values = self._of_all_calls(shape, batch, values)
+                for axis, calls in enumerate(wanted, 1):
+                    values = values.take(call_index(*calls.T), axis)
+            table.values[batch.jobs], table.log10_scale[batch.jobs] = values, scale
         return table
 
     def log10(self) -> Floats:
