@@ -152,7 +152,8 @@ def _likelihoods(paths: Trajectories, log10_lr: Floats) -> Floats:
     """A row for each hypothesis. An LR is split between Hp and Hd, so that neither is infinite."""
     if paths.hypotheses is not None:
         return log10_lr
-    return np.minimum(np.concatenate([log10_lr, -log10_lr]), 0.0)
+    split: Floats = np.minimum(np.concatenate([log10_lr, -log10_lr]), 0.0)
+    return split
 
 
 def _steps(paths: Trajectories, start: int, stop: int) -> Iterator[Steps]:

@@ -20,6 +20,7 @@ from forensic_cli.io.trait_values import number, scalar, scalars
 
 MAX_COMBINATIONS = 10**6
 MAX_MEMBERS = 12
+_LIKE_A_COUNT = ("counts", "n", "freq", "frequency", "proportion", "percent", "share")
 
 
 class Counted(NamedTuple):
@@ -55,6 +56,11 @@ def _nested_weights(value: Value, key: Text, depth: int) -> Iterator[tuple[list[
 
 def _counts(table: Table) -> Floats:
     if (column := table.find("count")) is None:
+        if (other := table.find(*_LIKE_A_COUNT)) is not None:
+            raise InputError(
+                f"{table.name} has no column count, so each row would be one person; "
+                f"rename {table.header[other]} to count if it weighs the rows, or else remove it"
+            )
         return np.ones(len(table))
     counts = trait_values.column_of_numbers(table, column)
     if len(faulty := np.flatnonzero(~(counts >= 0))):
@@ -68,6 +74,9 @@ def _categories(table: Table, name: str) -> Coded:
     cells = table.coded(column)
     spellings: dict[str, str] = {}
     for label, text in enumerate(cells.labels):
+        if text.casefold() == "total":
+            cause = f"{text} would be a category, and count everyone twice; remove the row"
+            raise table.error(first_row(cells, label), column, cause)
         if (other := spellings.setdefault(text.casefold(), text)) != text:
             cause = f"{text} and {other} would be two categories; spell them alike"
             raise table.error(first_row(cells, label), column, cause)
