@@ -106,10 +106,14 @@ def _parse(name: str, arguments: Sequence[str]) -> dict[str, Any]:
         culprit = getattr(getattr(error, "param", None), "name", None)
         origin = " (from the config file)" if culprit in defaults.keys() - typed.keys() else ""
         raise InputError(" ".join(error.format_message().split()) + origin) from None
-    return {
+    values = {
         key: (list(value) or None) if isinstance(value, tuple) else value
         for key, value in context.params.items()
     }
+    audit.current().options = {
+        max(p.opts, key=len).lstrip("-"): values[p.name] for p in command.params
+    }
+    return values
 
 
 def execute(name: str, arguments: Sequence[str]) -> int:
@@ -118,12 +122,10 @@ def execute(name: str, arguments: Sequence[str]) -> int:
         values = _parse(name, arguments)
     except typer.Exit as shown_help:
         return shown_help.exit_code
-    record = audit.current()
-    record.options = values
     common: CommonOptions = _call(CommonOptions, values)
     if common.strict:
         warnings.simplefilter("error", DataWarning)
     report: Report = _call(command_module(name).run, values)
-    record.model = report.model
+    audit.current().model = report.model
     write_report(report, common.output, common.format)
     return report.status

@@ -5,6 +5,11 @@ from typing import Any, NamedTuple
 
 from typer.core import TyperCommand
 
+from forensic_cli.commands.options import OUTPUT
+
+_GROUP_ORDER = {"Input": -1, OUTPUT: 1}
+_INDENT = 26
+
 
 class Entry(NamedTuple):
     """One argument or option, as help, manual pages and completions show it."""
@@ -43,14 +48,22 @@ def grouped_entries(command: Any) -> dict[str, list[Entry]]:
     groups: dict[str, list[Entry]] = {}
     for entry in entries(command):
         groups.setdefault(entry.group, []).append(entry)
-    return dict(sorted(groups.items(), key=lambda group: group[0].startswith("Output")))
+    return dict(sorted(groups.items(), key=lambda group: _GROUP_ORDER.get(group[0], 0)))
 
 
 class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
+        from textwrap import wrap
+
         for group, members in grouped_entries(self).items():
-            with formatter.section(group):
-                formatter.write_dl([(entry.usage(), entry.text) for entry in members], col_max=24)
+            formatter.write(f"\n{group}:\n")
+            for entry in members:
+                usage = f"  {entry.usage()}"
+                text = wrap(entry.text, formatter.width - _INDENT, break_on_hyphens=False)
+                lines = (
+                    [usage] if len(usage) + 2 > _INDENT else [usage.ljust(_INDENT) + text.pop(0)]
+                )
+                formatter.write("\n".join([*lines, *(" " * _INDENT + line for line in text), ""]))
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         formatter.write("\nExamples:\n")

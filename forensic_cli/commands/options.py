@@ -42,7 +42,8 @@ def _check_plot_format(path: str | None) -> str | None:
 
 
 AllowEmpty = Annotated[
-    bool, option("--allow-empty", None, "Pass on a header without rows instead of failing.")
+    bool,
+    option("--allow-empty", None, "Pass on a header without rows instead of failing.", "Input"),
 ]
 Seed = Annotated[int, option("--seed", "N", "The same seed gives the same bytes.", min=0)]
 PlotFile = Annotated[

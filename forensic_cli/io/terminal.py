@@ -3,7 +3,8 @@
 import io
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from rich import box
 from rich.cells import cell_len
@@ -17,56 +18,76 @@ from forensic_cli.io.report import Columns, row_count
 
 MAX_ROWS = 1000
 DIGITS = 5
-PROSE_WIDTH = 60
+PROSE_WIDTH = 56
+GAP = 2
+
+
+class _Shown(NamedTuple):
+    name: str
+    cells: list[str]
+    width: int
 
 
 def _tagged(texts: list[str], numeric: bool) -> list[tuple[str, bool]]:
     return [(printable(text), numeric) for text in texts]
 
 
-def _aligned(numbers: list[str]) -> list[str]:
-    """Pad on the right, so that decimal points line up in a right-justified column."""
-    tails = [len(text) - len(text.partition(".")[0].partition("e")[0]) for text in numbers]
-    widest = max(tails, default=0)
-    # Rich would strip ordinary spaces from the end of a justified cell.
-    return [text + "\0" * (widest - tail) for text, tail in zip(numbers, tails, strict=True)]
+def _shown(name: str, tagged: list[tuple[str, bool]]) -> _Shown:
+    """Text goes to the left and may wrap. Numbers go to the right, with their points in line."""
+    texts = [text for text, _ in tagged]
+    if not any(numeric and text for text, numeric in tagged):
+        return _Shown(name, texts, min(max(map(cell_len, [name, *texts])), PROSE_WIDTH))
+    tails = [len(text) - len(text.partition(".")[0].partition("e")[0]) for text in texts]
+    longest = max(tails)
+    texts = [text + " " * (longest - tail) for text, tail in zip(texts, tails, strict=True)]
+    width = max(map(cell_len, [name, *texts]))
+    return _Shown(name.rjust(width), [text.rjust(width) for text in texts], width)
 
 
-def terminal_table(chunks: Iterable[Columns], notes: Sequence[str], styled: bool) -> str:
-    """The first rows, at their natural width: a number is never cut or folded to fit."""
-    shown: dict[str, list[tuple[str, bool]]] = {}
+def _width(columns: Sequence[_Shown]) -> int:
+    return sum(column.width + GAP for column in columns) - GAP
+
+
+def _blocks(columns: Sequence[_Shown], width: int) -> Iterator[list[_Shown]]:
+    """Columns that do not fit go on below, again led by the first: no number is ever cut."""
+    block = [columns[0]]
+    for column in columns[1:]:
+        if len(block) > 1 and _width([*block, column]) > width:
+            yield block
+            block = [columns[0]]
+        block.append(column)
+    yield block
+
+
+def terminal_table(chunks: Iterable[Columns], notes: Sequence[str], on_terminal: bool) -> str:
+    """The first rows, then the notes. Only a real terminal has styles and a limited width."""
+    cells: dict[str, list[tuple[str, bool]]] = {}
     total = 0
     for chunk in chunks:
-        shown = shown or {name: [] for name in chunk}
+        cells = cells or {name: [] for name in chunk}
         for batch in render_columns(chunk, _tagged, DIGITS, max(0, MAX_ROWS - total)):
-            for cells, more in zip(shown.values(), batch, strict=True):
-                cells += more
+            for column, more in zip(cells.values(), batch, strict=True):
+                column += more
         total += row_count(chunk)
-
-    unicode = (sys.stdout.encoding or "").lower().startswith("utf")
-    table = Table(box=box.SIMPLE_HEAD if unicode else box.ASCII2, show_edge=False, pad_edge=False)
-    columns, width = [], 0
-    for name, cells in shown.items():
-        texts = [text for text, _ in cells]
-        needed = max(map(cell_len, [printable(name), *texts]))
-        if any(numeric and text for text, numeric in cells):
-            texts = _aligned(texts)
-            needed = max(needed, *map(len, texts))
-            texts = [text.rjust(needed).replace("\0", " ") for text in texts]
-            table.add_column(Text(printable(name).rjust(needed)), no_wrap=True)
-        else:
-            needed = min(needed, PROSE_WIDTH)
-            table.add_column(Text(printable(name)), max_width=needed, overflow="fold")
-        columns.append(texts)
-        width += needed + 3
-    for row in zip(*columns, strict=True):
-        table.add_row(*map(Text, row))
+    columns = [_shown(printable(name), column) for name, column in cells.items()]
+    width = shutil.get_terminal_size().columns if on_terminal else max(_width(columns), 100)
+    rule = box.SIMPLE_HEAD if (sys.stdout.encoding or "").lower().startswith("utf") else None
 
     buffer = io.StringIO()
-    width = max(width, shutil.get_terminal_size().columns)
-    console = Console(file=buffer, force_terminal=styled, width=width, height=25)
-    console.print(table)
-    cut = [f"{total - MAX_ROWS:,} more rows are left out; write to a file or pipe to see all."]
-    for number, note in enumerate([*(cut if total > MAX_ROWS else []), *notes]):
-        console.print(Text("\n" * (number == 0) + printable(note)))
-    return "".join(line.rstrip() + "\n" for line in buffer.getvalue().splitlines())
+    console = Console(file=buffer, force_terminal=on_terminal, height=25)
+    for block in _blocks(columns, width):
+        table = Table(
+            box=rule, show_edge=False, pad_edge=False, padding=(0, GAP - bool(rule), 0, 0)
+        )
+        for shown in block:
+            table.add_column(Text(shown.name), width=shown.width, overflow="fold")
+        for row in zip(*(shown.cells for shown in block), strict=True):
+            table.add_row(*map(Text, row))
+        console.width = max(width, _width(block) + GAP)
+        console.print(table, "")
+    console.width = width
+    if total > MAX_ROWS:
+        notes = [f"{total - MAX_ROWS:,} more rows are left out; a file or a pipe gets all.", *notes]
+    for note in notes:
+        console.print(Text(printable(note)))
+    return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines()).rstrip() + "\n"
