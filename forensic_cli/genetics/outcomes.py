@@ -191,12 +191,23 @@ def log10_lr_of(log10_hp: Floats, log10_hd: Floats) -> Floats:
     return _without_rounding(log10_ratio(log10_hp, log10_hd), log10_hp)
 
 
-def outcome_tables(study: Study, markers: Sequence[int]) -> Iterator[tuple[int, Outcomes]]:
-    """Each of these markers with its outcomes, in no fixed order."""
+def outcome_tables(
+    study: Study, markers: Sequence[int], skip_large: bool = False
+) -> Iterator[tuple[int, Outcomes]]:
+    """Each of these markers with its outcomes, in no fixed order.
+
+    With `skip_large`, a marker that the engine refuses is passed over.
+    """
+    hypotheses = study.comparison.hp, study.comparison.hd
     for batch in _batches(study, markers):
         new = study.new_at(batch[0])
         each = [choices(study, batch[0], profile) for profile in new]
-        hp, hd = (_likelihoods(study, batch, h) for h in (study.comparison.hp, study.comparison.hd))
+        try:
+            hp, hd = (_likelihoods(study, batch, hypothesis) for hypothesis in hypotheses)
+        except TooLarge:
+            if skip_large:
+                continue
+            raise
         log10_lr = log10_lr_of(hp.log10(), hd.log10())
         if study.typings.loci[batch[0]].model.silent:
             for axis, own in enumerate(each, 1):
