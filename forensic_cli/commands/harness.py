@@ -69,7 +69,11 @@ def definition(name: str) -> Any:
         epilog="\n".join(module.EXAMPLES),
         context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     )(signature_only)
-    return get_command(app)
+    command: Any = get_command(app)
+    for option in command.params:
+        if getattr(option, "is_flag", False):  # so that a config file's switch can be turned off
+            option.secondary_opts = [f"--no-{max(option.opts, key=len)[2:]}"]
+    return command
 
 
 def _config_defaults(name: str, command: Any, typed: dict[str, Any]) -> dict[str, Any]:

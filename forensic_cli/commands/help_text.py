@@ -37,7 +37,7 @@ def entries(command: Any) -> Iterator[Entry]:
             )
         yield Entry(
             group=parameter.rich_help_panel or ("Options" if is_option else "Input"),
-            flags=sorted(parameter.opts + parameter.secondary_opts, key=len) if is_option else [],
+            flags=sorted(parameter.opts, key=len) if is_option else [],
             value=parameter.metavar or "|".join(choices),
             choices=choices,
             text=text,

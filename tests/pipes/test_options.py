@@ -46,6 +46,12 @@ def test_the_command_line_displaces_a_rival_option(forensic, write):
     ]
 
 
+def test_a_switch_from_the_config_can_be_turned_off(forensic, write):
+    write("lab.yaml", "combine:\n  merge: yes\n")
+    assert len(forensic("combine --lr 3,4 --config lab.yaml").rows) == 2
+    assert forensic("combine --lr 3,4 --config lab.yaml --no-merge").numbers("lr") == [12]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -64,6 +70,7 @@ def test_the_audit_log_records_inputs_model_and_output(forensic, lab):
     done = forensic(f"{PAIR} --relationship same-person --theta 0.01 --config {lab('audit: log')}")
     (record,) = records("lab/log")
     assert (record["version"], record["status"]) == (__version__, 0)
+    assert record["options"]["relationship"] == "same-person"
     assert record["model"]["genetic"][0]["theta"] == 0.01
     assert record["output"]["sha256"] == hashlib.sha256(done.out.encode()).hexdigest()
     assert {entry["name"]: entry["sha256"] for entry in record["inputs"]} == {
@@ -89,7 +96,7 @@ def test_a_warning_is_audited_and_strict_makes_it_an_error(forensic, lab):
 
 def test_runs_at_the_same_time_do_not_mix_their_records(shell):
     shell("seq 6 | xargs -P 6 -I {} forensic combine --lr {} --audit audit.jsonl")
-    assert sorted(record["options"]["lr"] for record in records()) == list("123456")
+    assert sorted(record["arguments"][2] for record in records()) == list("123456")
 
 
 @pytest.mark.parametrize(
