@@ -13,7 +13,7 @@ one remain, and the alleles are independent.
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 
 import numpy as np
@@ -21,8 +21,8 @@ import numpy as np
 from forensic_cli.arrays import Floats, log10
 from forensic_cli.genetics.batch import Batch
 from forensic_cli.genetics.inheritance import Network
-from forensic_cli.inference.elimination import eliminate
 from forensic_cli.inference.factor import Factor, Scaled, diagonal
+from forensic_cli.inference.slicing import eliminate_in_slices
 
 MAX_UNKNOWN_WITH_THETA = 8
 
@@ -115,15 +115,11 @@ def _terms(network: Network, batch: Batch, kept: Sequence[Hashable]) -> Iterator
             ways = copies * math.prod(math.factorial(size - 1) for size in sizes)
             merged = len(partition) - len(sizes)
             scale = scale + math.log10(ways) + merged * log10(theta) + len(sizes) * log10(mass)
-        term = eliminate(with_blocks(network, partition, shares, kept), kept)
+        term = eliminate_in_slices(with_blocks(network, partition, shares, kept), kept)
         values = np.broadcast_to(term.values, (len(theta), *term.values.shape[1:]))
         yield Scaled(values, term.log10_scale + scale)
 
 
 def sum_over_founders(network: Network, batch: Batch, kept: Sequence[Hashable]) -> Scaled:
     """The probability of all the calls, jointly with each value of the `kept` variables."""
-    terms = _terms(network, batch, kept)
-    total = next(terms)
-    for term in terms:
-        total = total.plus(term)
-    return total
+    return reduce(Scaled.plus, _terms(network, batch, kept))

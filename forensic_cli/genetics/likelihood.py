@@ -27,9 +27,10 @@ from forensic_cli.genetics.inheritance import (
 )
 from forensic_cli.genetics.pedigree import Sex
 from forensic_cli.genetics.typings import Hypothesis, Typings
-from forensic_cli.inference.elimination import TooLarge, plan
+from forensic_cli.inference.elimination import TooLarge
 from forensic_cli.inference.factor import Scaled
 from forensic_cli.inference.ordering import MAX_CELLS, Plan, rank
+from forensic_cli.inference.slicing import plan_slices
 
 # Loci whose numbers of states fall between two of these are padded to share a batch.
 _SIZE_CLASSES = [4, 20, 32, 48, 64, 96]
@@ -76,7 +77,11 @@ def _task(typings: Typings, shape: Shape, batch: Batch, split: bool) -> _Task:
         )
     factors = with_blocks(network, tuple(range(unknown)), shapes_only.freq, shape.kept())
     return _Task(
-        shape, batch, split, plan(factors, shape.kept()), len(partitions(network, with_theta))
+        shape,
+        batch,
+        split,
+        plan_slices(factors, shape.kept())[1],
+        len(partitions(network, with_theta)),
     )
 
 

@@ -18,13 +18,19 @@ class TooLarge(InputError):
     """An exact answer would need an array of more than `MAX_CELLS` numbers."""
 
 
+def variable_sizes(factors: Sequence[Factor]) -> dict[Hashable, int]:
+    """Each variable's number of states, in the order in which a plan numbers them."""
+    sizes: dict[Hashable, int] = {}
+    for factor in factors:
+        sizes.update(zip(factor.scope, factor.values.shape[1:], strict=True))
+    return sizes
+
+
 def _numbered(
     factors: Sequence[Factor], keep: Sequence[Hashable]
 ) -> tuple[tuple[Scope, ...], tuple[int, ...], Scope]:
     """Variables numbered as they appear, so that problems of one shape share a plan."""
-    sizes: dict[Hashable, int] = {}
-    for factor in factors:
-        sizes.update(zip(factor.scope, factor.values.shape[1:], strict=True))
+    sizes = variable_sizes(factors)
     number = {variable: index for index, variable in enumerate(sizes)}
     scopes = tuple(tuple([number[variable] for variable in factor.scope]) for factor in factors)
     return scopes, tuple(sizes.values()), tuple(number[variable] for variable in keep)

@@ -45,9 +45,13 @@ class Scaled(NamedTuple):
         return per_problem.reshape(-1, *[1] * (self.values.ndim - 1))
 
     def plus(self, other: "Scaled") -> "Scaled":
-        scale = np.maximum(self.log10_scale, other.log10_scale)
-        finite = np.where(np.isfinite(scale), scale, 0.0)
-        parts = (
-            part.values * part.spread(10.0 ** (part.log10_scale - finite)) for part in (self, other)
-        )
-        return Scaled(np.add(*parts), scale)
+        # A table of zeros must not lend its scale to the sum.
+        scales = [
+            np.where(
+                part.values.any(axis=tuple(range(1, part.values.ndim))), part.log10_scale, -np.inf
+            )
+            for part in (self, other)
+        ]
+        scale = np.maximum(*scales)
+        mine, theirs = 10.0 ** (scales - np.where(np.isfinite(scale), scale, 0.0))
+        return Scaled(self.values * self.spread(mine) + other.values * self.spread(theirs), scale)

@@ -50,10 +50,10 @@ def rank(plan: Plan) -> tuple[bool, float]:
 def _greedy_order(
     scopes: Sequence[Scope], sizes: Sequence[int], keep: Scope, attempt: int
 ) -> list[int] | None:
-    """Always take the variable that leaves the smallest table or, in odd attempts, that adds the
-    fewest links (min-fill). From the third attempt on, seeded noise perturbs these scores.
+    """Always take the best variable, by each of three rules in turn: it leaves the smallest table,
+    adds the fewest links (min-fill), or grows its table least. Later attempts add seeded noise.
     """
-    draw, noise = Random(attempt).random, 0.5 * (attempt > 1)
+    rule, draw, noise = attempt % 3, Random(attempt).random, 0.3 * (attempt > 2)
     neighbours: list[set[int]] = [set() for _ in sizes]
     for scope in scopes:
         for variable in scope:
@@ -67,8 +67,8 @@ def _greedy_order(
         table = sum([bits[other] for other in around])
         if table > _HOPELESS_LOG2_CELLS:
             return math.inf, table
-        if attempt % 2 == 0:
-            return table * (1 + noise * draw()), table
+        if rule != 1:
+            return (table - bits[variable] * (rule == 2)) * (1 + noise * draw()), table
         links = (bits[a] * bits[b] for a, b in combinations(around, 2) if b not in neighbours[a])
         return sum(links) * (1 + noise * draw()), table
 

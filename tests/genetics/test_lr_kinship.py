@@ -218,3 +218,19 @@ def test_theta_past_its_limit_is_refused_by_marker(kinship, write):
     write("long.ped", "p0 0 0 M\n" + line)
     done = kinship("--hp long.ped --theta 0.01", "id,TH01\np0,6/7\np10,6/8\n")
     done.assert_refused("TH01", "--theta", "limit of 8")
+
+
+def test_two_cousin_marriages_fit_in_memory_at_a_marker_of_46_alleles(forensic, write):
+    siblings = "".join(f"s{i} gf gm U\n" for i in range(4))
+    cousins = "c0 s0 w0 M\nc1 h1 s1 F\nc2 s2 w2 M\nc3 h3 s3 F\nx c0 c1 U\nMP c2 c3 U\ny c2 c3 U\n"
+    write("loops.ped", siblings + cousins)
+    line = (
+        "lr kinship --pedigree loops.ped --add-founders --missing MP "
+        "--freqs examples/synthetic-freqs.tsv --profile x:SE33=18/19 --profile y:SE33=18/20 "
+        "--profile body:SE33=18/19"
+    )
+    # A stepwise model with all rates 0 sums over every allele, and `none` over a few merged ones.
+    full, merged = (
+        forensic(f"{line} {model}") for model in ("--rate 0 --rate2 0", "--mutation none")
+    )
+    assert full.numbers("lr") == pytest.approx(merged.numbers("lr"), rel=1e-12)

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from forensic_cli.inference import slicing
 from forensic_cli.inference.elimination import TooLarge, eliminate, plan
-from forensic_cli.inference.factor import Factor
+from forensic_cli.inference.factor import Factor, Scaled
 
 
 def random_problem(seed):
@@ -41,10 +42,26 @@ def test_tiny_factors_do_not_underflow(seed):
     np.testing.assert_allclose(restored, full_sum(factors, keep), rtol=1e-10)
 
 
+@settings(max_examples=100)
+@given(st.integers(0, 10**6))
+def test_slices_add_up_to_the_whole(seed):
+    factors, keep = random_problem(seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(slicing, "_COMFORTABLE_CELLS", 2)
+        patch.setattr(slicing, "MAX_CELLS", 2)
+        result = slicing.eliminate_in_slices(factors, keep)
+    np.testing.assert_allclose(10 ** result.log10(), full_sum(factors, keep), rtol=1e-12)
+
+
 def test_a_state_that_fell_past_the_range_of_a_double_can_return():
     against, back = np.array([[1.0, 1e-100]]), np.array([[1e-200, 1.0]])
     factors = [Factor(("h",), against)] * 5 + [Factor(("h",), back)] * 5
     assert eliminate(factors).log10()[0] == pytest.approx(-500, abs=1e-10)
+
+
+def test_adding_zeros_loses_nothing():
+    tiny = Scaled(np.array([[1.0, 0.1]]), np.array([-500.0]))
+    assert Scaled(np.zeros((1, 2)), np.zeros(1)).plus(tiny).log10().tolist() == [[-500, -501]]
 
 
 def test_a_chain_is_planned_in_small_arrays():
