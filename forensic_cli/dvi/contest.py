@@ -1,0 +1,155 @@
+"""The sum over assignments, with names and genetics stripped away: families contest bodies.
+
+Each family takes one of its options or stays empty, and no body is used twice. The weight of an
+assignment is the product of the options' LRs, of `empty` for each family that takes none, and of
+`none` for each body that is left. All weights here are natural logs.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from forensic_cli.arrays import Bools, Floats, Ints
+from forensic_cli.dvi.log_sums import leaders, log_less, log_sums
+
+
+class Edges(NamedTuple):
+    """Each distinct family and body that some option joins. `of[placement]` is its edge."""
+
+    family: Ints
+    body: Ints
+    of: Ints
+
+
+class Marginals(NamedTuple):
+    """The log posterior of each option, of each family being empty, and of each body being left.
+
+    `log_total` is the weight of all assignments, or NaN if it is not known.
+    """
+
+    option: Floats
+    empty: Floats
+    none: Floats
+    log_total: float = np.nan
+
+
+class Part(NamedTuple):
+    """Some options as a contest of their own, and what its numbers stand for in the whole."""
+
+    contest: "Contest"
+    options: Ints
+    families: Ints
+    bodies: Ints
+
+
+def _renumbered(numbers: Ints, count: int) -> tuple[Ints, Ints]:
+    """The distinct numbers below `count`, and each one's place among them."""
+    used = np.zeros(count, bool)
+    used[numbers] = True
+    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[numbers]
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """The runs `start, start + 1, ...` of the given sizes, end to end."""
+    runs: Ints = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    return runs
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Option o belongs to `family[o]` and places `size[o]` bodies, the next so many of `body`.
+
+    Each entry of `body` is called a placement. No option has LR 0.
+    """
+
+    family: Ints
+    log_lr: Floats
+    size: Ints
+    body: Ints
+    log_empty: Floats
+    log_none: Floats
+
+    @property
+    def families(self) -> int:
+        return len(self.log_empty)
+
+    @property
+    def bodies(self) -> int:
+        return len(self.log_none)
+
+    @cached_property
+    def start(self) -> Ints:
+        return np.cumsum(self.size) - self.size
+
+    @cached_property
+    def option(self) -> Ints:
+        """The option of each placement."""
+        return np.repeat(np.arange(len(self.size), dtype=np.int32), self.size)
+
+    @cached_property
+    def edges(self) -> Edges:
+        family = self.family[self.option]
+        keys = family.astype(np.int64) * self.bodies + self.body
+        if (keys[1:] > keys[:-1]).all():
+            return Edges(family, self.body, np.arange(len(keys), dtype=np.int32))
+        _, first, of = np.unique(keys, return_index=True, return_inverse=True)
+        return Edges(family[first], self.body[first], of)
+
+    def is_pairs(self) -> bool:
+        return len(self.body) == len(self.family)
+
+    def per_option(self, per_placement: Floats | Bools) -> Floats:
+        return np.bincount(self.option, per_placement, len(self.size)).astype(float, copy=False)
+
+    def per_edge(self, log_weight: Floats) -> Floats:
+        """The weight of the options of each edge's family that use its body."""
+        return log_sums(log_weight[self.option], self.edges.of, len(self.edges.body))
+
+    def per_family(self, log_weight: Floats, log_empty: Floats) -> Floats:
+        return np.logaddexp(log_empty, log_sums(log_weight, self.family, self.families))
+
+    def holding(self, log_weight: Floats, log_empty: Floats) -> tuple[Floats, Floats]:
+        """For each edge, the weight of its family's choices that use the body, and of the rest.
+
+        A subtraction would lose the rest where the body is in the family's best option, so there
+        it is summed.
+        """
+        edges, used = self.edges, self.per_edge(log_weight)
+        spared = log_less(self.per_family(log_weight, log_empty)[edges.family], used)
+        best = leaders(log_weight, self.family, self.families)
+        for place in range(int(self.size[best].max(initial=0))):
+            best = best[self.size[best] > place]
+            edge = edges.of[self.start[best] + place]
+            is_held, is_open = np.zeros(len(used), bool), np.zeros(self.families, bool)
+            is_held[edge] = is_open[self.family[best]] = True
+            counts = is_open[self.family]
+            counts[self.option[is_held[edges.of]]] = False
+            rest = log_sums(log_weight[counts], self.family[counts], self.families)
+            spared[edge] = np.logaddexp(log_empty, rest)[self.family[best]]
+        return used, spared
+
+    def take(self, options: Ints) -> "Contest":
+        """With these options alone, and all the families and bodies."""
+        size = self.size[options]
+        body = self.body[options if self.is_pairs() else ranges(self.start[options], size)]
+        return replace(
+            self, family=self.family[options], log_lr=self.log_lr[options], size=size, body=body
+        )
+
+    def part(self, options: Ints) -> Part:
+        """With these options, and only the families and bodies that they concern."""
+        taken = self.take(options)
+        families, family = _renumbered(taken.family, self.families)
+        bodies, body = _renumbered(taken.body, self.bodies)
+        contest = Contest(
+            family, taken.log_lr, taken.size, body, self.log_empty[families], self.log_none[bodies]
+        )
+        return Part(contest, options, families, bodies)
+
+    def transposed(self) -> "Contest":
+        """Bodies contest families. This is the same sum if every option is one pair."""
+        return Contest(
+            self.body, self.log_lr, self.size, self.family, self.log_none, self.log_empty
+        )
