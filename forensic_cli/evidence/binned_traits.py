@@ -1,5 +1,6 @@
 """Traits recorded as numbers, which fall into bins: a range (age, height) or a date."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,21 +49,32 @@ def _shares(name: str, weights: Floats, bins: list[str]) -> Floats:
 
 
 @dataclass(frozen=True)
-class RangeTrait:
+class _Binned(ABC):
+    name: str
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.name]
+
+    @abstractmethod
+    def outcomes(self) -> tuple[Floats, Floats]: ...
+
+    @cached_property
+    def _log10_lrs(self) -> Floats:
+        return log10(np.divide(*self.outcomes()))
+
+
+@dataclass(frozen=True)
+class RangeTrait(_Binned):
     """A record in the person's closed range has LR (1 − e) / p, and any other e / (1 − p).
 
     p is the population's share of that range, which is `value`.
     """
 
-    name: str
     population: Uniform | Observed
     error: float
     pseudocount: float = 0.0
     value: tuple[float, float] | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.name]
 
     def outcomes(self) -> tuple[Floats, Floats]:
         """The chances of inside and outside, for the missing person and for the population."""
@@ -74,10 +86,6 @@ class RangeTrait:
         bins = [f"{side} the range {low:g} to {high:g}" for side in ("in", "outside")]
         return np.array([1 - self.error, self.error]), _shares(self.name, weights, bins)
 
-    @cached_property
-    def _log10_lrs(self) -> Floats:
-        return log10(np.divide(*self.outcomes()))
-
     def log10_lr(self, records: Floats) -> Floats:
         """A record that is NaN has LR 1."""
         if self.value is None:
@@ -87,7 +95,7 @@ class RangeTrait:
 
 
 @dataclass(frozen=True)
-class DateTrait:
+class DateTrait(_Binned):
     """LR = a bin's share of the solved cases / its share of the population.
 
     The bin is that of the recorded minus the true date, in days, and a cut belongs to the bin
@@ -95,16 +103,11 @@ class DateTrait:
     or a weight for each bin.
     """
 
-    name: str
     cuts: Floats
     solved: Floats
     population: Uniform | Observed | Floats
     pseudocount: float = 0.0
     value: float | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.name]
 
     def outcomes(self) -> tuple[Floats, Floats]:
         """The chance of each bin, for the missing person and for the population."""
@@ -116,10 +119,6 @@ class DateTrait:
         bins = [f"in the bin below {self.cuts[0]:g} days"]
         bins += [f"in the bin from {cut:g} days" for cut in self.cuts]
         return self.solved / self.solved.sum(), _shares(self.name, weights + self.pseudocount, bins)
-
-    @cached_property
-    def _log10_lrs(self) -> Floats:
-        return log10(np.divide(*self.outcomes()))
 
     def log10_lr(self, records: Floats) -> Floats:
         """A record that is NaN has LR 1."""

@@ -18,6 +18,8 @@ from forensic_cli.io.report import Column, lr_columns
 from forensic_cli.io.source import Source
 from forensic_cli.io.table import Table, read_chunks
 
+# Past this a double holds no decimal of a weight, and sums of weights could overflow.
+MAX_BANS = 1e15
 _TRUTHS = {"hp": HP, "hd": HD, "": NO_TRUTH}
 
 
@@ -67,6 +69,15 @@ def _read_mismatch(table: Table, column: int) -> Ints:
     return counts.astype(np.int32)
 
 
+def _within_limit(table: Table, log10_lr: Floats) -> Floats:
+    size = np.abs(log10_lr)
+    if len(faulty := np.flatnonzero((size > MAX_BANS) & (size < np.inf))):
+        row = int(faulty[0])
+        cause = f"a log10 LR of {log10_lr[row]:g} is past the limit of {MAX_BANS:g}; is it an LR?"
+        raise table.error(row, None, cause)
+    return log10_lr
+
+
 def _read_hypotheses(table: Table, column: int, log10_lr: Floats) -> Coded:
     hypotheses = table.names(column)
     if len(infinite := np.flatnonzero(log10_lr == np.inf)):
@@ -83,7 +94,7 @@ def _chunk(table: Table, with_hypotheses: bool) -> _Chunk:
     truth, mismatch = table.find("truth"), table.find("mismatch")
     without = table.find("log10_lr_without")
     hypothesis = table.find("hypothesis") if with_hypotheses else None
-    log10_lr = read_log10_lr(table)
+    log10_lr = _within_limit(table, read_log10_lr(table))
     return _Chunk(
         places=Generated(len(lines), lambda row: f"{name}, {unit} {lines[row]}"),
         row_names=Generated(len(lines), lambda row: f"{name}:{lines[row]}"),
@@ -92,7 +103,9 @@ def _chunk(table: Table, with_hypotheses: bool) -> _Chunk:
         log10_lr=log10_lr,
         truth=None if truth is None else read_truth(table, truth),
         mismatch=None if mismatch is None else _read_mismatch(table, mismatch),
-        log10_lr_without=None if without is None else table.numbers(without, blanks=[""]),
+        log10_lr_without=None
+        if without is None
+        else _within_limit(table, table.numbers(without, [""])),
         hypotheses=None if hypothesis is None else _read_hypotheses(table, hypothesis, log10_lr),
     )
 

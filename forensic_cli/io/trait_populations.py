@@ -2,6 +2,7 @@
 
 import math
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -64,8 +65,8 @@ def _counts(table: Table) -> Floats:
         return np.ones(len(table))
     counts = trait_values.column_of_numbers(table, column)
     if len(faulty := np.flatnonzero(~(counts >= 0))):
-        row = int(faulty[0])
-        raise table.error(row, column, f"{table.columns[column][row] or 'nothing'} is no count")
+        cell = table.columns[column][row := int(faulty[0])]
+        raise table.error(row, column, f"{cell} is negative" if cell else "the cell is empty")
     return counts
 
 
@@ -77,7 +78,9 @@ def _categories(table: Table, name: str) -> Coded:
         if text.casefold() == "total":
             cause = f"{text} would be a category, and count everyone twice; remove the row"
             raise table.error(first_row(cells, label), column, cause)
-        if (other := spellings.setdefault(text.casefold(), text)) != text:
+        # Other punctuation tells categories apart, as in the blood groups A+ and A-.
+        plain = unicodedata.normalize("NFKC", text).casefold().rstrip(".") or text
+        if (other := spellings.setdefault(plain, text)) != text:
             cause = f"{text} and {other} would be two categories; spell them alike"
             raise table.error(first_row(cells, label), column, cause)
     return cells
@@ -106,7 +109,9 @@ class Populations:
     date_order: DateOrder | None
     _tables: dict[str, Table] = field(default_factory=dict)
 
-    def _table(self, name: Value, key: Text) -> Table:
+    def _table(self, name: Text, key: Text) -> Table:
+        if "\0" in name:
+            raise InputError(f"{key.place}: {name} is not the name of a file")
         path = os.path.join(self.folder or os.curdir, os.path.expanduser(scalar(name, key)))
         if path not in self._tables:
             with trait_values.at(f"{key.place}, {key}"):

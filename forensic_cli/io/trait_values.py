@@ -49,6 +49,8 @@ def number(value: Value, key: Text, low: float = -LARGEST, high: float = LARGEST
         result: float = math.nan if 0 in bottom else top / math.prod(bottom)
         if result < 0 and low == 0:
             raise InputError(f"{text} is negative")
+        if 0 < abs(result) < 1 / LARGEST:
+            raise InputError(f"{text} is below the limit of {1 / LARGEST:g}")
         if not low <= result <= high:
             raise InputError(f"{text} is not a number from {low:g} to {high:g}")
     return result

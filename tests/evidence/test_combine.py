@@ -129,6 +129,7 @@ def test_a_case_that_one_input_lacks_is_kept_with_a_warning(forensic, write):
         ("item,lr\nx,2\ny,-1.5\n", ["line 3", "lr", "-1.5", "negative"]),
         ("item,lr\nx,\n", ["line 2", "empty"]),
         ("item,lr\nx,high\n", ["high"]),
+        ("item,log10_lr\nx,1e308\n", ["line 2", "limit"]),
         ("item,lr\nx,nan\n", ["nan"]),
         ("item,lr\nx,0\ny,2\nteeth,inf\n", ["x", "teeth"]),
         ("case,item,lr\na,x,2\n,y,2\n", ["line 3", "case is empty"]),

@@ -236,6 +236,7 @@ def test_a_workbooks_date_cells_are_read(weigh, folder):
         (SEX, "0.05", "{F: {F: 0.9, U: 0.1}}", ["no U"]),
         (SEX, "0.05", "{F: 0.1}", ["matrix"]),
         (SEX, "M: 1", "M: 0", ["sex M", "pseudocount"]),
+        (SEX, "M: 1", "M: 1e-320", ["limit"]),
         (SEX, "M: 1", "M: -1", ["negative"]),
         (SEX, ", M: 1", "", ["two categories"]),
         (SEX, "{F: 1, M: 1}", "[1, 1]", ["relative weights"]),
@@ -270,6 +271,7 @@ def test_a_trait_counts_once(weigh):
     ("table", "words"),
     [
         (COLOURS + "Dark,blue,1\n", ["Dark", "line 6"]),
+        (COLOURS + "dark,blue.,1\n", ["blue.", "line 6"]),
         (COLOURS + "dark,blue,-1\n", ["-1", "line 6"]),
         (COLOURS + "Total,,10\n", ["Total", "line 6"]),
         (COLOURS.replace("count", "Freq"), ["Freq", "count"]),
