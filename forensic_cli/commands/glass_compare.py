@@ -79,7 +79,9 @@ def run(
         warn(caution)
     compared = {*controls.names, *recovered.names}
     if with_truth and (again := [name for name in population.names if name in compared]):
-        warn(f"items that are in the background too flatter a validation: {listing(again)}")
+        warn(
+            f"these items are in the background too, which flatters a validation: {listing(again)}"
+        )
     log10_lr = score = model.log10_lr(controls, recovered)
     notes = [f"{len(population.names):,} background items, {between}; {population.scale}"]
     in_force: dict[str, Any] = {"scale": str(population.scale), "between": between}

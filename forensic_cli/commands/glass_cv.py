@@ -101,8 +101,8 @@ def run(
             else cross_validate(data, types, fold, settings[name], question.joint, advance)
             for name in methods
         }
-    models = [model for run in runs.values() for model in run.models]
-    for caution in (*choices.idle(methods), *(cautions(models) if models else ())):
+    fits = [summary for run in runs.values() for summary in run.fits]
+    for caution in (*choices.idle(methods), *cautions(fits)):
         warn(caution)
     assessed = {
         name: (run.assessment, run.shares if stated is None else stated)
@@ -133,4 +133,4 @@ def run(
         save_figure(plot, figure)
     origin = "from the file" if given else f"dealt with seed {choices.seed}"
     note = f"{len(fold.labels)} folds {origin}; {data.scale}; prior {question.prior}"
-    return Report(tables, [note], {"folds": origin, "fits": [model.summary() for model in models]})
+    return Report(tables, [note], {"folds": origin, "fits": fits})

@@ -53,7 +53,7 @@ def run(
     data, types = scale.measurements(known), known.of_items("type")
     with progress("Fitting", 1) as advance:
         model, left_out = fit(data, types, settings, advance)
-    for caution in (*choices.idle([method]), *cautions([model])):
+    for caution in (*choices.idle([method]), *cautions([model.summary()])):
         warn(caution)
     database = model.database
     performance = Performance(types.labels, left_out.log_posterior(database.shares), types.codes)

@@ -1,7 +1,8 @@
 """Cross-validation by item. A held-out item has no part in the model that assesses it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +15,19 @@ from forensic_cli.glass.database import check_types
 from forensic_cli.glass.measurements import Measurements
 from forensic_cli.glass.sampler import Advance, part_of, unwatched
 from forensic_cli.glass.settings import Settings
-from forensic_cli.glass.type_model import TypeModel, fit
+from forensic_cli.glass.type_model import fit
 
 
 @dataclass(frozen=True)
 class Validation:
-    """Every item as assessed when held out, and the training `shares` of types in its turn."""
+    """Every item as assessed when held out, and the training `shares` of types in its turn.
+
+    `fits` has the summary of each fold's model.
+    """
 
     assessment: Assessment
     shares: Floats
-    models: Sequence[TypeModel] = ()
+    fits: Sequence[Mapping[str, Any]] = ()
 
 
 def dealt_folds(types: Coded, folds: int, seed: int) -> Coded:
@@ -62,18 +66,19 @@ def cross_validate(
     joint: bool = False,
     advance: Advance = unwatched,
 ) -> Validation:
-    training, models, count = _training_types(types, folds), [], len(data.names)
+    training, fits, count = _training_types(types, folds), [], len(data.names)
     log_likelihood = np.empty((count, len(types.labels)))
     typicality, atypical = np.empty(count), np.empty(count, np.bool_)
     advance_fold = part_of(advance, len(training) * (1 + joint))
     for fold, known in enumerate(training):
         held = folds.codes == fold
-        models.append(fit(data.of_items(~held), known, settings, advance_fold)[0])
-        part = models[-1].assess(data.of_items(held), joint, advance_fold)
+        model, _ = fit(data.of_items(~held), known, settings, advance_fold)
+        fits.append(model.summary())
+        part = model.assess(data.of_items(held), joint, advance_fold)
         log_likelihood[held] = part.log_likelihood
         typicality[held], atypical[held] = part.typicality, part.atypical
     assessment = Assessment(data.names, types.labels, log_likelihood, typicality, atypical)
-    return Validation(assessment, _shares(training, folds.codes), models)
+    return Validation(assessment, _shares(training, folds.codes), fits)
 
 
 def cross_validate_baseline(

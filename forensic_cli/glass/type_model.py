@@ -9,6 +9,8 @@ Nothing here warns. The caller passes on `cautions`, once for all folds.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -88,24 +90,24 @@ class TypeModel:
         log_likelihood = self.pool.log_likelihood(log_f, log_k)
         return Assessment(data.names, self.database.types, log_likelihood, typicality, atypical)
 
-    def summary(self) -> dict[str, str | float | None]:
+    def summary(self) -> dict[str, Any]:
         return {
             "scale": str(self.scale),
             "method": self.settings.method,
             "clusters": self.mixtures[self.scale.transform].clusters,
             "power": self.pool.power,
             "neighbour_weight": self.pool.neighbour_weight,
+            "constant_elements": list(compress(self.scale.elements, ~self.varying)),
+            "mc_error": self.mc_error,
         }
 
 
-def cautions(models: Sequence[TypeModel]) -> list[str]:
-    """What a user should know of a model, or of the models of all folds."""
+def cautions(summaries: Sequence[Mapping[str, Any]]) -> list[str]:
+    """What a user should know, from the `summary` of a model or of each fold's."""
     found = []
-    varying = np.all([model.varying for model in models], axis=0)
-    if not varying.all():
-        constant = listing(np.array(models[0].scale.elements)[~varying])
-        found.append(f"an element that never varies in training is left out: {constant}")
-    errors = [model.mc_error for model in models if model.mc_error is not None]
+    if constant := dict.fromkeys(name for each in summaries for name in each["constant_elements"]):
+        found.append(f"an element that never varies in training is left out: {listing(constant)}")
+    errors = [each["mc_error"] for each in summaries if each["mc_error"] is not None]
     if errors and np.mean(errors) > MOST_MC_ERROR:
         found.append(
             f"the chains disagree: mc_error is {np.mean(errors):.3f}, above {MOST_MC_ERROR}; "

@@ -119,7 +119,7 @@ def test_sampler_draws_from_the_exact_posterior():
 def test_joint_sampling_of_one_item_gives_its_exact_posterior():
     random = np.random.default_rng(8)
     _, database = random_database(random, count=5)
-    asked = plain.measurements([[[database.centres.mean(axis=0)]]]).items()
+    asked = plain.measurements([[[np.array([0.25, 0.75]) @ database.centres]]]).items()
     y = np.vstack([database.items.mean, asked.mean])
     present, prior = np.vstack([database.items.present, asked.present]), plain.prior(database)
     every = np.array(list(product(range(2), repeat=6)))
