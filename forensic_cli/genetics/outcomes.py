@@ -23,9 +23,11 @@ from forensic_cli.genetics.study import Study
 from forensic_cli.genetics.typings import Hypothesis, Typings
 from forensic_cli.inference.elimination import TooLarge
 from forensic_cli.inference.factor import Scaled
+from forensic_cli.inference.ordering import MAX_CELLS
 
 _CELLS_IN_ONE_PASS = 1 << 23
 _CELLS_AT_A_TIME = 1 << 21
+_CELLS_IN_CACHE = 1 << 14
 _JOBS_AT_A_TIME = 1 << 16
 
 
@@ -95,53 +97,68 @@ def _is_seen_twice(study: Study, profile: int) -> bool:
     return False
 
 
-def _in_pieces(study: Study, marker: int, hypothesis: Hypothesis) -> Scaled:
-    """A table too large for one pass: each outcome of the first people is a job of its own.
+class _Pieces:
+    """A marker's table in pieces: each outcome of the first `fixed` people is a job of its own.
 
-    The other people stay open, and the engine's own estimate of the work says how many they are.
-    A job cannot ask for a silent allele in a genome that is seen twice, so those stay open.
+    A job cannot ask for a silent allele in a genome that is seen twice, so such people come last
+    and always stay open.
     """
-    new = study.new_at(marker)
-    silent = study.typings.loci[marker].model.silent > 0
-    last = [profile for profile in new if silent and _is_seen_twice(study, profile)]
-    order = [*(profile for profile in new if profile not in last), *last]
-    each = [choices(study, marker, profile) for profile in order]
-    sizes = [len(own.calls) for own in each]
 
-    def planned(fixed: int, outcomes: Ints) -> CallTable:
-        jobs = study.jobs(marker, order[:fixed], joint_calls(each[:fixed], outcomes))
-        return CallTable(hypothesis, jobs, order[fixed:])
+    def __init__(self, study: Study, marker: int, hypothesis: Hypothesis) -> None:
+        self._study, self._marker, self._hypothesis = study, marker, hypothesis
+        new, silent = study.new_at(marker), study.typings.loci[marker].model.silent > 0
+        last = [profile for profile in new if silent and _is_seen_twice(study, profile)]
+        self._order = [*(profile for profile in new if profile not in last), *last]
+        self._each = [choices(study, marker, profile) for profile in self._order]
+        self._sizes = [len(own.calls) for own in self._each]
+        self._most_fixed = len(new) - max(1, len(last))
 
-    def cost(fixed: int) -> float:
-        jobs, cells = math.prod(sizes[:fixed]), _cells(study, marker, len(new) - fixed)
-        trial = np.linspace(0, jobs - 1, min(jobs, 512)).astype(np.intp)
-        return jobs * (planned(fixed, trial).cost / len(trial) + 8 * cells)
+    def _planned(self, fixed: int, outcomes: Ints) -> CallTable:
+        calls = joint_calls(self._each[:fixed], outcomes)
+        jobs = self._study.jobs(self._marker, self._order[:fixed], calls)
+        return CallTable(self._hypothesis, jobs, self._order[fixed:])
 
-    most_fixed = len(new) - max(1, len(last))
-    costs = {}
-    for fixed in range(most_fixed + 1):
-        if _cells(study, marker, len(new) - fixed) <= 16 * _CELLS_IN_ONE_PASS:
+    def _cost(self, fixed: int) -> float:
+        """In the engine's rough nanoseconds, from a trial plan of some of the jobs."""
+        jobs = math.prod(self._sizes[:fixed])
+        cells = _cells(self._study, self._marker, len(self._order) - fixed)
+        if cells <= MAX_CELLS:
             with suppress(TooLarge):
-                costs[fixed] = cost(fixed)
-    fixed = min(costs, key=costs.__getitem__, default=most_fixed)
-    jobs = math.prod(sizes[:fixed])
-    step = min(_JOBS_AT_A_TIME, max(1, _CELLS_AT_A_TIME // math.prod(sizes[fixed:])))
-    values, scale = np.empty((jobs, math.prod(sizes[fixed:]))), np.empty(jobs)
-    for start in range(0, jobs, step):
-        part = np.arange(start, min(start + step, jobs))
-        piece = planned(fixed, part).of_calls([own.calls for own in each[fixed:]])
-        values[start : start + step] = piece.values.reshape(len(part), -1)
-        scale[part] = piece.log10_scale
-    greatest = log10(values.max(axis=1)) + scale
-    values *= 10.0 ** np.where(greatest == -np.inf, -np.inf, scale - greatest.max())[:, None]
-    table = values.reshape(sizes).transpose(list(map(order.index, new)))
-    return Scaled(table[None], greatest.max(keepdims=True))
+                trial = np.linspace(0, jobs - 1, min(jobs, 512)).astype(np.intp)
+                return jobs * (self._planned(fixed, trial).cost / len(trial) + 4 * cells)
+        return math.inf
+
+    def _table(self, fixed: int) -> Scaled:
+        jobs, cells = math.prod(self._sizes[:fixed]), math.prod(self._sizes[fixed:])
+        step = min(_JOBS_AT_A_TIME, max(1, _CELLS_AT_A_TIME // cells))
+        values, scale = np.empty((jobs, cells)), np.empty(jobs)
+        for start in range(0, jobs, step):
+            part = np.arange(start, min(start + step, jobs))
+            piece = self._planned(fixed, part).of_calls([own.calls for own in self._each[fixed:]])
+            values[start : start + step] = piece.values.reshape(len(part), cells)
+            scale[part] = piece.log10_scale
+        greatest = log10(values.max(axis=1)) + scale
+        values *= 10.0 ** np.where(greatest == -np.inf, -np.inf, scale - greatest.max())[:, None]
+        axes = list(map(self._order.index, self._study.new_at(self._marker)))
+        table = np.ascontiguousarray(values.reshape(self._sizes).transpose(axes))
+        return Scaled(table[None], greatest.max(keepdims=True))
+
+    def table(self, least_fixed: int) -> Scaled:
+        """By the cheapest way that the engine can follow to its end."""
+        ways = range(min(least_fixed, self._most_fixed), self._most_fixed + 1)
+        for cost, fixed in sorted((self._cost(fixed), fixed) for fixed in ways):
+            if cost < math.inf:
+                with suppress(TooLarge):  # theta's blocks can close loops that no plan foresaw
+                    return self._table(fixed)
+        return self._table(self._most_fixed)
 
 
 def _likelihoods(study: Study, markers: Sequence[int], hypothesis: Hypothesis) -> Scaled:
     """P(the given calls, and each joint outcome's calls), for markers that are alike."""
-    new = study.new_at(markers[0])
-    if _cells(study, markers[0], len(new)) <= _CELLS_IN_ONE_PASS:
+    new, locus = study.new_at(markers[0]), study.typings.loci[markers[0]]
+    # Theta ties the founders' alleles together, and a typed person is far cheaper than an open one.
+    least_fixed = int(len(new) > 1 and locus.model.theta > 0 and len(locus.freq) > 12)
+    if not least_fixed and _cells(study, markers[0], len(new)) <= _CELLS_IN_ONE_PASS:
         own = study.typings.take(np.array(markers))
         loci = [own.loci[marker] for marker in markers]
         jobs = Typings(loci, np.arange(len(markers)), own.calls, own.dropout)
@@ -151,10 +168,10 @@ def _likelihoods(study: Study, markers: Sequence[int], hypothesis: Hypothesis) -
         except TooLarge:
             if len(new) < 2:
                 raise
-    pieces = {marker: _in_pieces(study, marker, hypothesis) for marker in set(markers)}
+    tables = {m: _Pieces(study, m, hypothesis).table(least_fixed) for m in set(markers)}
     if len(markers) == 1:
-        return pieces[markers[0]]
-    return Scaled(*map(np.concatenate, zip(*(pieces[m] for m in markers), strict=True)))
+        return tables[markers[0]]
+    return Scaled._make(map(np.concatenate, zip(*(tables[m] for m in markers), strict=True)))
 
 
 def _batches(study: Study, markers: Sequence[int]) -> Iterator[list[int]]:
@@ -191,6 +208,16 @@ def log10_lr_of(log10_hp: Floats, log10_hd: Floats) -> Floats:
     return _without_rounding(log10_ratio(log10_hp, log10_hd), log10_hp)
 
 
+def _log10_lrs(hp: Scaled, hd: Scaled) -> Floats:
+    """A slice at a time, as a table may be too large to copy."""
+    flat = [each._replace(values=each.values.reshape(len(each.values), -1)) for each in (hp, hd)]
+    log10_lr = np.empty_like(flat[0].values)
+    for start in range(0, log10_lr.shape[1], _CELLS_IN_CACHE):
+        part = np.s_[:, start : start + _CELLS_IN_CACHE]
+        log10_lr[part] = log10_lr_of(*(Scaled(v[part], scale).log10() for v, scale in flat))
+    return log10_lr.reshape(hp.values.shape)
+
+
 def outcome_tables(
     study: Study, markers: Sequence[int], skip_large: bool = False
 ) -> Iterator[tuple[int, Outcomes]]:
@@ -208,7 +235,7 @@ def outcome_tables(
             if skip_large:
                 continue
             raise
-        log10_lr = log10_lr_of(hp.log10(), hd.log10())
+        log10_lr = _log10_lrs(hp, hd)
         if study.typings.loci[batch[0]].model.silent:
             for axis, own in enumerate(each, 1):
                 log10_lr = log10_lr.take(own.shown, axis)

@@ -25,7 +25,7 @@ from forensic_cli.genetics.study import Study
 
 # The most joint outcomes that are worth a table: of up to two people, and of more.
 _TABLE_OF_A_PAIR, _TABLE_OF_MORE = 1 << 21, 1 << 13
-_LONGEST_BLOCK = 1 << 12
+_BLOCK = 1 << 10
 
 
 class Run(NamedTuple):
@@ -82,13 +82,16 @@ class CaseSampler:
 
     def _block_length(self) -> int:
         """Long enough that planning is a small part of a block, and else as short as can be."""
-        example = [choices(self._study, self._marker, p).calls[:1] for p in self._new]
+        each = [choices(self._study, self._marker, profile) for profile in self._new]
+        example = joint_calls(each, np.zeros(1, np.intp))
         one, many = (
-            sum(plan.cost for plan in self._planned(np.stack(example, 1).repeat(jobs, axis=0)))
+            sum(plan.cost for plan in self._planned(example.repeat(jobs, axis=0)))
             for jobs in (1, 256)
         )
-        each = max(many - one, 1.0) / 255
-        return int(np.clip(2 ** np.ceil(np.log2(4 * one / each)), 4, _LONGEST_BLOCK))
+        # Where a homozygote may hide another allele, each pattern of them has a plan of its own.
+        plans = 2 ** min(4, sum(own.calls[own.shown[-1], 0] == NO_ALLELE for own in each))
+        jobs_per_plan = one / (max(many - one, 1.0) / 255)
+        return int(np.clip(2 ** np.ceil(np.log2(plans * jobs_per_plan)), 4, _BLOCK * min(plans, 4)))
 
     def _block(self, seed: int, truth: str, start: int) -> Floats:
         if self._latest is None or self._latest[0] != (seed, truth, start):

@@ -35,13 +35,14 @@ class Question(NamedTuple):
     """What is searched for: a target and a relationship for each list, and their `queries`.
 
     `known` holds the targets or the family's references. Drop-out applies to the candidates
-    in `dropout_in`, or to all if that is None.
+    in `dropout_in`, or to all if that is None. The database must hold the ids that are `awaited`.
     """
 
     lists: Sequence[tuple[str, str]]
     queries: Sequence[Query]
     known: Profiles
     dropout_in: Collection[str] | None = None
+    awaited: Collection[str] = ()
 
 
 def _drops(ids: Sequence[str], dropout_in: Collection[str] | None) -> Bools:
@@ -70,7 +71,8 @@ def relatives_question(
         raise InputError(f"--relationship names one twice: {listing(names)}")
     warn_of_new_alleles(markers, seen_alleles(known[:, :, 0], targets.alleles, markers))
     lists_of_targets = [(target, name) for target in targets.ids for name in names]
-    return Question(lists_of_targets, queries, targets, dropout_in)
+    awaited = set(dropout_in or ()) - set(targets.ids)
+    return Question(lists_of_targets, queries, targets, dropout_in, awaited)
 
 
 def family_question(
@@ -86,10 +88,9 @@ def family_question(
     check_given(cast.case._replace(drops=np.append(drops, True)[None]), markers)
     known = at_markers(given, markers).swapaxes(0, 1)[None]
     query = Query(comparison, markers, known, drops, np.zeros(1, np.intp))
-    if dropout_in is not None and missing in dropout_in:
-        cast.with_dropout_in(dropout_in)  # refuses any other name that is no reference's
-        dropout_in = None
-    return Question([(missing, FAMILY)], [query], given, dropout_in)
+    awaited = set(dropout_in or ()) - {missing, *given.ids}
+    candidates = None if missing in (dropout_in or ()) else dropout_in
+    return Question([(missing, FAMILY)], [query], given, candidates, awaited)
 
 
 def _distinct_keys(keys: Ints, span: int) -> tuple[Ints, Ints, Ints]:
@@ -122,7 +123,7 @@ class Search:
         self._own_lists: dict[str, list[int]] = {}
         for index, (target, _) in enumerate(question.lists if exclude_self else ()):
             self._own_lists.setdefault(target, []).append(index)
-        self._unmet = set(question.dropout_in or ()) - set(question.known.ids)
+        self._unmet = set(question.awaited)
         self._found: list[set[str]] = [set() for _ in self._markers]
         self._ids: dict[int, str] = {}
         self._not_male = 0
@@ -143,7 +144,6 @@ class Search:
             keys += 1
         else:
             keys += _drops(chunk.ids, drops)
-            self._unmet.difference_update(chunk.ids)
         used, slots, keys = _distinct_keys(keys, int(np.prod(shape)))
         if not len(used):
             return keys
@@ -194,6 +194,7 @@ class Search:
     def add(self, chunk: Profiles) -> None:
         cells, first_row = self._cells(chunk), self.profiles
         self._count_not_male(chunk)
+        self._unmet = {sample for sample in self._unmet if sample not in chunk.ids}
         step = max(1, _TOTALS_AT_A_TIME // len(self._question.lists))
         for start in range(0, len(chunk.ids) if len(cells) else 0, step):
             part = slice(start, start + step)
