@@ -1,5 +1,6 @@
 """`forensic exceed`."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -7,7 +8,13 @@ import numpy as np
 
 from forensic_cli.commands.options import DEFAULT_SEED, AllowEmpty, PlotFile, Seed, inputs, option
 from forensic_cli.commands.threshold_options import listed, log10_thresholds
-from forensic_cli.distribution.exceedance import DEFAULT_DRAWS, DEFAULT_WIDTH, Method, Settings
+from forensic_cli.distribution.exceedance import (
+    DEFAULT_DRAWS,
+    DEFAULT_WIDTH,
+    Method,
+    Settings,
+    ignore,
+)
 from forensic_cli.distribution.product import SMALLEST_TAIL
 from forensic_cli.distribution.questions import Answer, Questions, answer
 from forensic_cli.distribution.variable import TRUTHS, Truth
@@ -31,6 +38,7 @@ EXAMPLES = [
     "forensic exceed -t 100 examples/exceed/dice.tsv",
 ]
 METHOD = "Method"
+_QUICK = 10_000  # rows times tails that are done before a progress bar would have loaded
 
 
 @dataclass(frozen=True)
@@ -120,7 +128,9 @@ def run(
     table = read_distributions(files or ["-"], allow_empty)
     truths: tuple[Truth, ...] = TRUTHS if table.has_truths else ("hd",)
     questions = Questions(thresholds, chances, under if table.has_truths else "hd", truths)
-    with progress("Tails", questions.tails()) as advance:
+    rows = sum(map(len, table.variables))
+    is_long = how.method in ("sample", "importance") or rows * questions.tails() > _QUICK
+    with progress("Tails", questions.tails()) if is_long else nullcontext(ignore) as advance:
         settings = Settings(how.method, how.width, how.draws, how.seed, advance)
         answers = answer(table.variables, questions, settings) if table.variables else []
     if plot and answers:

@@ -1,7 +1,7 @@
 """`forensic threshold`."""
 
 import math
-from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from typing import Annotated
@@ -89,9 +89,7 @@ def _brenner_columns(rule: BrennerRule) -> dict[str, Column]:
     }
 
 
-def _read(
-    source: EvidenceOptions, advance: Callable[[float], None]
-) -> Totals | UnlistedTotals | None:
+def _read(source: EvidenceOptions) -> Totals | UnlistedTotals | None:
     """Evidence or distributions, as the headers tell. None if there are no rows."""
     kinds, inputs = {}, []
     for path in source.files or ([] if source.lr else ["-"]):
@@ -106,16 +104,16 @@ def _read(
         )
     if True in kinds:
         variables = join_distributions(inputs, comma_list(source.lr)).variables
-        return totals_of_product(variables, advance) if variables else None
+        return totals_of_product(variables) if variables else None
     evidence = join_tables(inputs, comma_list(source.lr))
     return totals_of_sample(evidence) if len(evidence.cases) else None
 
 
 def _sample_columns(totals: Totals | UnlistedTotals, rates: Rates | None) -> dict[str, Column]:
-    if not totals.is_sample:
+    if not (isinstance(totals, Totals) and totals.is_sample):
         return {}
-    sample, rows = totals.weighted(), len(rates.fpr) if rates else 1
-    n_hp, n_hd = int(sample.hp.sum()), int(sample.hd.sum())
+    rows = len(rates.fpr) if rates else 1
+    n_hp, n_hd = int(totals.hp.sum()), int(totals.hd.sum())
     sizes: dict[str, Column] = {"n_hp": np.full(rows, n_hp), "n_hd": np.full(rows, n_hd)}
     return sizes | ({"fpr_upper": fpr_upper(rates, n_hd)} if rates else {})
 
@@ -136,7 +134,7 @@ def _draw(path: str, totals: Totals | UnlistedTotals, loss: Loss, marked: Rates)
     from forensic_cli.io.figure import save_figure
     from forensic_cli.plots.threshold import threshold_figure
 
-    save_figure(path, threshold_figure(totals.curve(), loss, marked, totals.weighted()))
+    save_figure(path, threshold_figure(totals.listed(loss.depth()), loss, marked))
 
 
 def run(
@@ -174,13 +172,11 @@ def run(
         raise InputError(f"--weight {weight:g}: it must be finite and not negative")
     cost, model = Loss(weight, loss), {"weight": weight, "loss": loss}
 
-    with progress("Error rates", None) as advance:
-        totals = _read(source, advance)
-        if totals is None:
-            header = (
-                Validation._fields if validate else _rate_columns(Rates(*np.empty((6, 0))), cost)
-            )
-            return Report({name: [] for name in header})
+    totals = _read(source)
+    if totals is None:
+        header = Validation._fields if validate else _rate_columns(Rates(*np.empty((6, 0))), cost)
+        return Report({name: [] for name in header})
+    with progress("Error rates", None) if isinstance(totals, UnlistedTotals) else nullcontext():
         if validate:
             rates, measures = None, validation_of(totals)._asdict()
             table: dict[str, Column] = {name: [value] for name, value in measures.items()}
@@ -190,8 +186,6 @@ def run(
             else:
                 rates = totals.curve() if curve else best_threshold(totals, cost)
             table = _rate_columns(rates, cost)
-        if plot:
-            _draw(
-                plot, totals, cost, rates if rates and not curve else best_threshold(totals, cost)
-            )
+    if plot:
+        _draw(plot, totals, cost, rates if rates and not curve else best_threshold(totals, cost))
     return Report(table | _sample_columns(totals, rates), model=model)

@@ -60,6 +60,9 @@ def _one_term(
 
     There are three routes to the same numbers. Their costs are in rough nanoseconds.
     """
+    if len(p) > _FEW:
+        kept = p > tolerance / 2 / len(p)  # a strong tilt leaves few values that matter
+        turns, p, tolerance = turns[kept], p[kept], tolerance / 2
     count, values = int(frequencies[-1]) + 1, len(turns)
     direct = 40 * len(frequencies) * values
     matrix = count * (3 + 0.2 * values) + (160 * count**0.25 + 10 * count**0.5) * values + 40_000

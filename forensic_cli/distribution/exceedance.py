@@ -27,6 +27,10 @@ DEFAULT_WIDTH, DEFAULT_DRAWS = 1e-3, 1_000_000
 _EQUAL_CHANCE = 1 + 1e-12
 
 
+def ignore(tails: float) -> None:
+    """For a caller that shows no progress."""
+
+
 @dataclass(frozen=True)
 class Settings:
     """`advance` is told of the work done, in tails: each tail or inverse adds 1 in all."""
@@ -35,7 +39,7 @@ class Settings:
     width: float = DEFAULT_WIDTH
     draws: int = DEFAULT_DRAWS
     seed: int = 1
-    advance: Callable[[float], None] = lambda tails: None
+    advance: Callable[[float], None] = ignore
 
 
 class Exceedance:

@@ -1,7 +1,7 @@
-"""Both tails of a product at every point of a lattice of log10 thresholds, with their bounds.
+"""A product on a lattice of log10 values: its tails, with their bounds, and its chances.
 
 One tilt serves the thresholds within a few deviations of its mean, so a series of tilts walks
-from the centre of the sum out to each end. Every point keeps the closest bounds that any gave.
+from the centre of the sum out to each end. Every point keeps the best that any of them gave.
 """
 
 import math
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Floats
+from forensic_cli.distribution.characteristic import characteristic_function
 from forensic_cli.distribution.product import SMALLEST_TAIL, Product, Sum, product_under
 from forensic_cli.distribution.spectrum import degree_for, spectrum, window_for
 from forensic_cli.distribution.tilting import Tilt, chernoff_edge, outline, tilt
@@ -18,6 +19,8 @@ from forensic_cli.distribution.variable import LOG10_TIE, Truth, Variable
 
 _STRIDE, _REACH = 3.0, 3.0  # in deviations: from one tilt to the next, and each side of a tilt
 _LEAST_DEGREE, _MOST_DEGREE = 1 << 12, 1 << 19
+BLUR = 0.7  # in steps; under a narrower blur, an outcome's shares of the points would not sum to 1
+_NOISE = 1e-9  # in tilted chance
 
 
 class Lattice(NamedTuple):
@@ -43,10 +46,10 @@ def lattice_over(low: float, high: float, most_points: int) -> Lattice:
     least = max(high - low, 0.01) / most_points
     power = 10.0 ** math.floor(math.log10(least))
     step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least)
-    return Lattice(step, math.floor(low / step) - 1, math.ceil(high / step) + 1)
+    return Lattice(step, math.floor(low / step) - 5, math.ceil(high / step) + 5)
 
 
-def span(products: Sequence[Product], chance: float = SMALLEST_TAIL) -> tuple[float, float]:
+def span(products: Sequence[Product], chance: float) -> tuple[float, float]:
     """The log10 values beyond which each finite product lies with at most `chance`."""
     edges = []
     for product in products:
@@ -56,12 +59,12 @@ def span(products: Sequence[Product], chance: float = SMALLEST_TAIL) -> tuple[fl
     return min(edges, default=0.0), max(edges, default=0.0)
 
 
-def _tilts(sketch: Sum, step: float, last: float) -> Iterator[Tilt]:
-    """Tilts `_STRIDE` deviations apart, until the tail is spent or the lattice ends."""
+def _tilts(sketch: Sum, step: float, last: float, depth: float) -> Iterator[Tilt]:
+    """Tilts `_STRIDE` deviations apart, until the tail is below `depth` or the lattice ends."""
     current = tilt(sketch, 0.0)
     while True:
         yield current
-        spent = current.ln_chernoff() < math.log(SMALLEST_TAIL)
+        spent = current.ln_chernoff() < math.log(depth)
         if spent or current.mean > last or sketch.top - current.mean < step / 2:
             return
         rise = _STRIDE / max(current.deviation, step / 10)
@@ -79,7 +82,7 @@ def _upper_tails(total: Sum, cuts: Floats, step: float, width: float) -> Floats:
     tails = np.array([certain, certain, possible], float)
     gaps = tails[2] - tails[1]
     sketch = outline(total)
-    for rough in _tilts(sketch, step, cuts[-1]) if total.bottom < total.top else ():
+    for rough in _tilts(sketch, step, cuts[-1], SMALLEST_TAIL) if total.bottom < total.top else ():
         reach = _REACH * rough.deviation + step
         start, stop = np.searchsorted(cuts, [rough.mean - reach, rough.mean + reach]).tolist()
         if start == stop:
@@ -119,6 +122,42 @@ def tail_curves(product: Product, lattice: Lattice, width: float) -> Curves:
         np.minimum(product.at_infinity + product.finite * above, 1),
         np.minimum(product.at_zero + product.finite * below, 1),
     )
+
+
+def _blurred_upwards(total: Sum, lattice: Lattice, depth: float) -> tuple[Floats, Floats]:
+    """Each point's blurred chance, from the tilt θ ≥ 0 that suits it best, and ln of its error."""
+    points, step, sketch = lattice.points(), lattice.step, outline(total)
+    chances, ln_errors = np.zeros(len(points)), np.full(len(points), np.inf)
+    for rough in _tilts(sketch, step, points[-1], depth):
+        tilted = rough if sketch is total else tilt(total, rough.theta)
+        if tilted.theta * step > 1:  # a steeper tail lies within a step or two of the top
+            break
+        low, high = (chernoff_edge(sketch, tilted, _NOISE, side) / step for side in (-1, 1))
+        window = np.arange(math.floor(low) - 6, math.ceil(high) + 7)
+        size = len(window)
+        k, phi = characteristic_function(total, tilted.p, size * step, 3 * size // 2, _NOISE / 10)
+        blur = np.exp(((tilted.theta * step + 2j * np.pi * k / size) * BLUR) ** 2 / 2)
+        folded = np.zeros(size, complex)
+        np.add.at(folded, k % size, np.where(k, 2, 1) * phi * blur)
+        window = window[(window >= lattice.first) & (window <= lattice.last)]
+        masses, at = np.fft.fft(folded).real[window % size] / size, window - lattice.first
+        ln_scale = tilted.cumulant - tilted.theta * points[at]
+        better = (ln_scale < ln_errors[at]) & (ln_scale <= 1e-9)
+        masses[masses < _NOISE] = 0
+        chances[at[better]] = masses[better] * np.exp(ln_scale[better])
+        ln_errors[at[better]] = ln_scale[better]
+    return chances, ln_errors
+
+
+def blurred_chances(product: Product, lattice: Lattice, depth: float) -> Floats:
+    """The chance of each point when a finite log10 Y is moved to the lattice by a normal blur.
+
+    The blur, of `BLUR` steps, is the same under both truths. Tails below `depth` may be lost.
+    """
+    upper, upper_errors = _blurred_upwards(product.log10, lattice, depth)
+    mirrored = Lattice(lattice.step, -lattice.last, -lattice.first)
+    lower, lower_errors = _blurred_upwards(product.log10.negated(), mirrored, depth)
+    return product.finite * np.where(upper_errors <= lower_errors[::-1], upper, lower[::-1])
 
 
 def overview(

@@ -6,6 +6,7 @@ import numpy as np
 
 from forensic_cli.arrays import Floats
 from forensic_cli.distribution.binomial import upper_limits
+from forensic_cli.distribution.lattice import BLUR
 from forensic_cli.distribution.variable import LOG10_TIE, run_starts
 from forensic_cli.evidence.cllr import cllr, cllr_min
 from forensic_cli.evidence.pav import pav
@@ -22,18 +23,42 @@ class Loss(NamedTuple):
     weight: float = 10.0
     form: LossForm = "euclidean"
 
+    def depth(self) -> float:
+        """A rate so small that it cannot change which losses tie."""
+        return EQUAL_LOSS / 1000 / max(self.weight, 1)
+
     def of(self, rates: Rates) -> Floats:
         if self.form == "linear":
             return rates.fnr + self.weight * rates.fpr
         return np.hypot(rates.fnr, self.weight * rates.fpr)
 
 
+def _last_of_least(losses: Floats) -> int:
+    return int(np.flatnonzero(losses <= losses.min() + EQUAL_LOSS)[-1])
+
+
+def _best_on_lattice(listed: Totals, loss: Loss) -> float:
+    """The best threshold between lattice points, unless it only seems so by splitting an outcome.
+
+    The blur lets a threshold pass part of one heavy outcome, as no real threshold can. Taking each
+    rate at its worst within the blur shows where this has happened, and gives a safe choice.
+    """
+    points, blur = listed.curve().log10_threshold, 5 * BLUR * listed.step
+    between, beyond = points + listed.step / 2, points + blur
+    candidates = np.union1d(between, beyond)
+    worst = loss.of(listed.at(candidates - blur)._replace(fnr=listed.at(candidates + blur).fnr))
+    best = between[_last_of_least(loss.of(listed.at(between)))]
+    if worst[np.searchsorted(candidates, best)] > 1.005 * worst.min() + EQUAL_LOSS:
+        best = candidates[_last_of_least(worst)]
+    return float(best)
+
+
 def best_threshold(totals: Totals | UnlistedTotals, loss: Loss) -> Rates:
     """The candidate of least loss; of those that tie, the highest."""
+    if isinstance(totals, UnlistedTotals):
+        return totals.settle(_best_on_lattice(totals.listed(loss.depth()), loss))
     curve = totals.curve()
-    losses = loss.of(curve)
-    best = np.flatnonzero(losses <= losses.min() + EQUAL_LOSS)[-1]
-    return totals.settle(float(curve.log10_threshold[best]))
+    return totals.at([curve.log10_threshold[_last_of_least(loss.of(curve))]])
 
 
 def fpr_upper(rates: Rates, cases_under_hd: int) -> Floats:
@@ -68,15 +93,16 @@ def equal_error_rate(log10_lr: Floats, p_hp: Floats, p_hd: Floats) -> float:
 
 
 def validate(totals: Totals | UnlistedTotals) -> Validation:
-    listed = totals.weighted()
-    weighted = (listed.log10_lr, listed.hp / listed.hp.sum(), listed.hd / listed.hd.sum())
     # An LR that ties with 1 misleads nobody, so the first threshold lies just under the tie.
     around_one = totals.at([-2 * LOG10_TIE, 0.0])
+    misleading = float(around_one.fnr[0]), float(around_one.fpr[1])
+    # Cllr and the equal error rate are of the order of the lesser misleading rate, or larger.
+    listed = totals.listed(depth=1e-6 * min(misleading))
+    weighted = (listed.log10_lr, listed.hp / listed.hp.sum(), listed.hd / listed.hd.sum())
     return Validation(
         cllr(*weighted),
         cllr_min(*weighted),
         area_under_roc(*weighted),
         equal_error_rate(*weighted),
-        misleading_hp=float(around_one.fnr[0]),
-        misleading_hd=float(around_one.fpr[1]),
+        *misleading,
     )

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from forensic_cli.arrays import Floats
 from forensic_cli.distribution.exact import multiply_out
 from forensic_cli.distribution.exceedance import Exceedance, Settings
-from forensic_cli.distribution.lattice import Curves, lattice_over, span, tail_curves
+from forensic_cli.distribution.lattice import blurred_chances, lattice_over, span, tail_curves
 from forensic_cli.distribution.product import SMALLEST_TAIL, Product, Tail, product_under
 from forensic_cli.distribution.questions import warn_if_wide
 from forensic_cli.distribution.tilting import outline
@@ -19,8 +18,8 @@ from forensic_cli.evidence.rates import Rates, Totals
 
 MOST_TOTALS = 10**6
 WIDTH = 0.01
-LATTICE_POINTS = 20_000
-_CELLS_OF_A_LARGE_ITEM = 4096
+LATTICE_POINTS = 10_000
+_THINNED_CELLS = 4096
 
 
 def _with_infinities(products: Sequence[Product], values: Floats, chances: Floats) -> Totals:
@@ -40,11 +39,9 @@ class UnlistedTotals:
     Rates at a given T are exact if `exceed` finds them so, and otherwise lie within its bounds.
     """
 
-    is_sample = False
-
-    def __init__(self, variables: Sequence[Variable], advance: Callable[[float], None]) -> None:
-        self._tails = Exceedance(variables, Settings(width=WIDTH / 5, advance=advance))
-        self._products, self._advance = list(self._tails.products.values()), advance
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self._tails = Exceedance(variables, Settings(width=WIDTH / 5))
+        self._products = list(self._tails.products.values())
         finite = [p.log10 for p in self._products if not p.is_never_finite]
         self._bottom = min((total.bottom for total in finite), default=math.inf)
         self._top = max((total.top for total in finite), default=-math.inf)
@@ -73,54 +70,49 @@ class UnlistedTotals:
     def at(self, log10_thresholds: Sequence[float] | Floats) -> Rates:
         return Rates(*np.array([self._row(float(each)) for each in log10_thresholds]).T)
 
-    @cached_property
-    def _lattice(self) -> tuple[Floats, Curves, Curves]:
-        lattice = lattice_over(*span(self._products), LATTICE_POINTS)
-        curves = []
-        for product in self._products:
-            thinned = replace(product, log10=outline(product.log10, _CELLS_OF_A_LARGE_ITEM))
-            curves.append(tail_curves(thinned, lattice, WIDTH))
-            self._advance(1)
-        return lattice.points(), curves[0], curves[1]
-
     def curve(self) -> Rates:
         """The rates at 0, at the lattice points where both are known to 1%, and at the top."""
-        points, hp, hd = self._lattice
+        lattice = lattice_over(*span(self._products, SMALLEST_TAIL), LATTICE_POINTS)
+        hp, hd = (tail_curves(product, lattice, WIDTH) for product in self._products)
+        points = lattice.points()
         known = (points >= self._bottom - LOG10_TIE) & (points < self._top - LOG10_TIE)
         for estimate, lower, upper in (hd.above, hp.at_most):
             error = np.maximum(upper - estimate, estimate - lower)
             known &= (error <= WIDTH * lower) | (upper <= SMALLEST_TAIL)
-        ends = self.at([-math.inf, self._top])
         inner = (points, points, hd.above[0], hp.at_most[0], hp.above[0], hd.at_most[0])
+        ends = self.at([-math.inf, self._top])
         rates = Rates(
             *(np.insert(end, 1, part[known]) for end, part in zip(ends, inner, strict=True))
         )
         rates.log10_next_lr[1:-1] = rates.log10_threshold[2:]
+        # The first row comes by another route, and its neighbours must not cross it.
+        np.minimum.accumulate(rates.fpr, out=rates.fpr)
+        np.maximum.accumulate(rates.fnr, out=rates.fnr)
         return rates
 
+    def listed(self, depth: float) -> Totals:
+        """The totals moved to a lattice, without tails below `depth`."""
+        depth = max(depth, SMALLEST_TAIL)
+        lattice = lattice_over(*span(self._products, depth), LATTICE_POINTS)
+        thinned = [replace(p, log10=outline(p.log10, _THINNED_CELLS)) for p in self._products]
+        chances = np.array([blurred_chances(product, lattice, depth) for product in thinned])
+        totals = _with_infinities(self._products, lattice.points(), chances)
+        return replace(totals, step=lattice.step)
+
     def settle(self, log10_candidate: float) -> Rates:
-        """The rates at a threshold taken from `curve`, moved down to a total if these are known."""
+        """The rates at a lattice point, moved down to a total if the totals can be searched."""
         if self._tails.halves and log10_candidate > -math.inf:
             log10_candidate = self._tails.halves.neighbours(log10_candidate + LOG10_TIE)[0]
-        return self.at([log10_candidate])
-
-    def weighted(self) -> Totals:
-        """The chance of each cell of the lattice, placed at its middle."""
-        points, *curves = self._lattice
-        chances = [
-            np.where(above[1:] < 0.5, -np.diff(above), np.diff(at_most))
-            for above, at_most in ((curve.above[0], curve.at_most[0]) for curve in curves)
-        ]
-        return _with_infinities(self._products, (points[1:] + points[:-1]) / 2, np.array(chances))
+        if log10_candidate < self._bottom - LOG10_TIE:
+            log10_candidate = -math.inf
+        return self.at([min(log10_candidate, self._top)])
 
 
-def totals_of_product(
-    variables: Sequence[Variable], advance: Callable[[float], None] = lambda tails: None
-) -> Totals | UnlistedTotals:
+def totals_of_product(variables: Sequence[Variable]) -> Totals | UnlistedTotals:
     """Every total with its chances, if there are at most `MOST_TOTALS` of them."""
     listed = multiply_out(variables, 1, MOST_TOTALS)
     if listed is None:
-        return UnlistedTotals(variables, advance)
+        return UnlistedTotals(variables)
     products = [product_under(variables, truth) for truth in TRUTHS]
     finite = np.array([[product.finite] for product in products])
     return _with_infinities(products, listed[0].x, finite * listed[0].p)

@@ -33,13 +33,15 @@ class Rates(NamedTuple):
 class Totals:
     """Rising log10 LRs of whole cases, and the weight of each under Hp and under Hd.
 
-    The weights are numbers of cases if `is_sample`, and otherwise probabilities.
+    The weights are numbers of cases if `is_sample`, and otherwise probabilities. Totals that were
+    moved to a lattice have its `step`.
     """
 
     log10_lr: Floats
     hp: Floats
     hd: Floats
     is_sample: bool = False
+    step: float = 0.0
 
     def at(self, log10_thresholds: Sequence[float] | Floats) -> Rates:
         thresholds = np.asarray(log10_thresholds, float)
@@ -59,11 +61,8 @@ class Totals:
         lasts = np.append(run_starts(finite, LOG10_TIE), len(finite))[1:] - 1
         return self.at(np.append(-np.inf, finite[lasts]))
 
-    def settle(self, log10_candidate: float) -> Rates:
-        """The rates at a threshold taken from `curve`."""
-        return self.at([log10_candidate])
-
-    def weighted(self) -> "Totals":
+    def listed(self, depth: float) -> "Totals":
+        """All the totals, as `UnlistedTotals` gives those down to a chance of `depth`."""
         return self
 
 

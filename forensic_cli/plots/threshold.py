@@ -26,15 +26,15 @@ def _range_of_interest(totals: Totals, marks: Floats) -> tuple[float, float]:
     return min(shown) - margin, max(shown) + margin
 
 
-def _draw_decision(axes: Axes, curve: Rates, loss: Loss, marked: Rates, x: Floats) -> None:
-    rows = np.searchsorted(curve.log10_threshold, x, side="right") - 1
+def _draw_decision(axes: Axes, curve: Rates, loss: Loss, marked: Rates) -> None:
+    x = curve.log10_threshold
     for values, colour, label in (
         (loss.of(curve), ACCENT, f"Loss (weight {loss.weight:g})"),
         (curve.fnr, HP, "False negative rate"),
         (curve.fpr, HD, "False positive rate"),
     ):
         width = 3.0 if colour == ACCENT else 1.3
-        axes.step(x, log10(values[rows]), where="post", color=colour, linewidth=width, label=label)
+        axes.step(x, log10(values), where="post", color=colour, linewidth=width, label=label)
     rates = log10(np.concatenate([marked.fpr, marked.fnr]))
     floor = min(rates[np.isfinite(rates)].min(initial=0) * 1.3, -3) - 1
     axes.set_ylim(max(floor, axes.get_ylim()[0]), np.log10(max(loss.weight, 1)) + 0.2)
@@ -42,13 +42,13 @@ def _draw_decision(axes: Axes, curve: Rates, loss: Loss, marked: Rates, x: Float
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3, fontsize="small")
 
 
-def threshold_figure(curve: Rates, loss: Loss, marked: Rates, totals: Totals) -> Figure:
+def threshold_figure(totals: Totals, loss: Loss, marked: Rates) -> Figure:
     """The thresholds of `marked` are dashed lines in both panels."""
     figure = new_figure(11, 4.6)
     decision, tippett = figure.subplots(1, 2)
     marks = marked.log10_threshold[np.isfinite(marked.log10_threshold)]
     low, high = _range_of_interest(totals, marks)
-    _draw_decision(decision, curve, loss, marked, np.linspace(low, high, _MOST_STEPS))
+    _draw_decision(decision, totals.at(np.linspace(low, high, _MOST_STEPS)), loss, marked)
     finite = np.isfinite(totals.log10_lr)
     shown = np.where(
         finite, np.clip(totals.log10_lr, 2 * low - high, 2 * high - low), totals.log10_lr
