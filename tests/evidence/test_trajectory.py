@@ -65,7 +65,7 @@ def test_three_hypotheses_with_exclusions(rows):
     assume(np.isfinite(np.sum(rows, axis=0)).any())
     prior, *items = rows
     found = computed(paths_of(np.transpose(items), prior, list("ABC")))
-    assert found == pytest.approx(twin(prior, items), rel=1e-7, abs=1e-25)
+    assert found == pytest.approx(twin(prior, items), rel=1e-11, abs=1e-25)
 
 
 @given(st.lists(WEIGHTS, min_size=2, max_size=4).filter(any))
