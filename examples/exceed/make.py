@@ -8,8 +8,8 @@ import numpy as np
 FOLDER = Path("examples/exceed")
 SIBLINGS = (
     "forensic lr distribution --freqs examples/synthetic-freqs.tsv --relationship full-siblings "
-    "--given /dev/stdin --mutation none --markers D3S1358,vWA,D16S539,D8S1179,D21S11,D18S51,D19S433,TH01,"
-    "FGA,D2S1338,D1S1656,D12S391"
+    "--given /dev/stdin --mutation none --markers D3S1358,vWA,D16S539,D8S1179,D21S11,D18S51,"
+    "D19S433,TH01,FGA,D2S1338,D1S1656,D12S391"
 )
 
 # What the sibling of one synthetic person would give, at twelve markers.

@@ -8,6 +8,7 @@ from forensic_cli.distribution.spectrum import degree_for, spectrum, window_for
 from forensic_cli.distribution.tilting import outline, rough_quantile, tilt, tilt_towards
 
 MOST_DEGREE = 1 << 22
+_STALLED_DEGREE = 1 << 20
 _FIRST_DEGREE = 1 << 19
 _LEAST_DEGREE = 256
 
@@ -45,7 +46,7 @@ class _Narrowing:
         gap = tail.relative_width()
         # Bounds that do not close straddle an outcome, and may never: spend less on those.
         closing = gap < 0.6 * self._gap and gap < 0.05
-        most = MOST_DEGREE if closing else min(1 << 20, (1 << 26) // len(self._total.starts))
+        most = MOST_DEGREE if closing else _STALLED_DEGREE // (1 + len(self._total.starts) // 64)
         if gap <= self._width or not 0 < self._degree < most:
             return False
         self._gap = gap
@@ -63,14 +64,26 @@ def _without_computing(total: Sum, cut: float) -> Tail | None:
     return Tail.exactly(1.0) if cut < total.bottom - total.roundoff else None
 
 
+def _narrowed(total: Sum, cut: float, width: float, close_enough: float) -> Tail:
+    bounds = _Narrowing(total, cut, cut, width)
+    tail = bounds.at(cut)
+    while tail.upper - tail.lower > close_enough and bounds.narrow(cut, tail):
+        tail = bounds.at(cut)
+    return tail
+
+
 def tail_bounds(total: Sum, cut: float, width: float) -> Tail:
     """Bounds that hold both P(S > cut) and P(S ≥ cut), within `width` if that can be reached."""
     if (plain := _without_computing(total, cut)) is not None:
         return plain
-    bounds = _Narrowing(total, cut, cut, width)
-    while bounds.narrow(cut, tail := bounds.at(cut)):
-        pass
-    return tail
+    untilted = tilt(total, 0.0)
+    if untilted.mean - cut <= 1.1 * untilted.deviation:
+        return _narrowed(total, cut, width, close_enough=0)
+    # Readers take 1 − P of a tail near 1, so find that to at least 1% and subtract it.
+    # By Cantelli's inequality, the odds of the tail are at least these.
+    odds = ((untilted.mean - cut) / max(untilted.deviation, 1e-100)) ** 2
+    rest = _narrowed(total.negated(), -cut, min(width * odds / 1.1, 0.01), width / 2.5)
+    return Tail(1 - rest.probability, 1 - rest.upper, 1 - rest.lower)
 
 
 def _bisect(is_enough: Callable[[float], bool], low: float, high: float) -> float:
