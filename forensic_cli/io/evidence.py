@@ -231,6 +231,11 @@ def join_tables(
     A `hypothesis` column is read only `with_hypotheses`.
     """
     rows = _rows(tables, lrs, with_hypotheses)
+    if len(rows.log10_lr) > 10**7:
+        from pyarrow import system_memory_pool
+
+        # The allocator would keep the freed chunks, which may be over a gigabyte.
+        system_memory_pool().release_unused()
     evidence = join(rows)
     # Rows without items are named by their file, so the join cannot see that they repeat.
     paths = [os.path.realpath(each.name) for each in rows.inputs]
