@@ -5,14 +5,14 @@ import pandas where it is installed, which costs more than reading a million row
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from forensic_cli.arrays import Coded, Floats
+from forensic_cli.arrays import Coded, Floats, Ints
 from forensic_cli.io.cells import PackedCells
 
 # The default pool keeps freed blocks, which doubles the peak of a streamed read.
@@ -75,14 +75,22 @@ class ArrowCells(PackedCells):
         return ArrowCells(pa.concat_arrays(arrays))
 
 
-def split_columns(text: str, delimiter: str, width: int) -> list[Sequence[str]] | None:
-    """The columns of a block, if each of its lines is a row of `width` cells and none is empty.
+class Split(NamedTuple):
+    """`rows` is the lines of the block that are not empty, from 0, or None if that is all."""
 
-    Anything else gives None, and is for the row-by-row reader to skip or to name.
+    columns: list[Sequence[str]]
+    line_count: int
+    rows: Ints | None = None
+
+
+def split_columns(text: str, delimiter: str, width: int) -> Split | None:
+    """The columns of a block, if each of its lines is empty or is a row of `width` cells.
+
+    Anything else gives None, and is for the row-by-row reader to read or to name.
     """
     if "\0" in text or ('"' in text and ' "' in text):
         return None
-    data = text.encode()
+    data = text.encode() + (b"\n" if text.endswith("\n") else b"\n\n")
     names = [str(index) for index in range(width)]
     try:
         table = pyarrow.csv.read_csv(
@@ -97,8 +105,10 @@ def split_columns(text: str, delimiter: str, width: int) -> list[Sequence[str]] 
         )
     except pa.ArrowInvalid:
         return None
-    if '"' in text and (text.count('"') % 2 or table.num_rows != len(data.splitlines())):
+    # The empty line that was added is a row of its own, unless a quote is still open.
+    if '"' in text and table.num_rows != len(data.splitlines()):
         return None
+    table = table.slice(0, table.num_rows - 1)
     arrays = [
         column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
         for column in table.columns
@@ -109,5 +119,7 @@ def split_columns(text: str, delimiter: str, width: int) -> list[Sequence[str]] 
     for array in arrays:
         empty &= _to_numpy(pc.binary_length(array)) == 0
         if not empty.any():
-            return [ArrowCells(array) for array in arrays]
-    return None
+            return Split([ArrowCells(array) for array in arrays], table.num_rows)
+    rows = np.flatnonzero(~empty).astype(np.int64)
+    indices = pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows)])
+    return Split([ArrowCells(array.take(indices)) for array in arrays], table.num_rows, rows)

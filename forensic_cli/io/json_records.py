@@ -1,11 +1,14 @@
 """JSON as a table: an array of objects, or one object a line."""
 
 import json
+import re
 import unicodedata
 from typing import Any
 
 from forensic_cli.errors import InputError
 from forensic_cli.io.sheet import Sheet, collect
+
+MAX_CELLS = 5 * 10**7
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -34,7 +37,11 @@ def _cells(place: str, record: Any) -> dict[str, str]:
             fault = "is repeated" if key in cells else "holds more than one value"
             raise InputError(f"{place}: {key} {fault}")
         text = "" if value is None else str(value).lower() if isinstance(value, bool) else value
-        cells[key] = unicodedata.normalize("NFC", text)
+        if not (key.isascii() and text.isascii()):
+            if re.search("[\ud800-\udfff]", key + text):
+                raise InputError(f"{place}: an escape is only half of a Unicode character")
+            key, text = unicodedata.normalize("NFC", key), unicodedata.normalize("NFC", text)
+        cells[key] = text
     return cells
 
 
@@ -48,5 +55,7 @@ def json_sheet(name: str, text: str) -> Sheet:
         unit, numbered = "record", [(1, _load(name, text, 1))]
     records = [(n, _cells(f"{name}, {unit} {n}", record)) for n, record in numbered]
     header = list(dict.fromkeys(key for _, record in records for key in record))
+    if len(header) * len(records) > MAX_CELLS:
+        raise InputError(f"{name} has more than the limit of {MAX_CELLS:,} cells")
     rows = ((n, [record.get(key, "") for key in header]) for n, record in records)
     return collect(name, [(1, header), *rows])._replace(unit=unit)

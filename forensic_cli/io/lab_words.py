@@ -1,7 +1,9 @@
 """Words that mean the same in profiles, frequency tables and pedigrees."""
 
 import re
+import unicodedata
 
+from forensic_cli.genetics.alleles import is_numeric, spell_allele
 from forensic_cli.genetics.pedigree import Sex
 from forensic_cli.names import marker_key
 
@@ -34,6 +36,14 @@ def is_amelogenin(key: str) -> bool:
 
 def is_y_marker(key: str) -> bool:
     return key.startswith(_Y_MARKERS)
+
+
+def read_allele(text: str) -> str:
+    """As `spell_allele`, and also for 1.50E+01 and the full-width digits of Asian keyboards."""
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    if "E+" in plain.upper() and re.fullmatch(r"[0-9][.,]?[0-9]*[eE]\+0*[0-3]", plain):
+        plain = f"{float(plain.replace(',', '.')):.4f}"
+    return spell_allele(plain) if is_numeric(plain) else text
 
 
 def is_date(text: str) -> bool:

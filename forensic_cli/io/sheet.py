@@ -10,6 +10,7 @@ from forensic_cli.errors import InputError
 from forensic_cli.io.source import Source, decode
 
 DELIMITERS = "\t;,"
+MAX_TITLES = 50
 _JSON_START = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 
@@ -58,6 +59,15 @@ def find_delimiter(text: str) -> str | None:
     return DELIMITERS[counts.index(max(counts))] if any(counts) else None
 
 
+def _check_quotes(lines: list[str], cells: list[str], delimiter: str) -> None:
+    """A row of several lines is quoted exactly, or else a stray quote has swallowed other rows."""
+    next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    for cell in cells:
+        is_ditto = cell.startswith((delimiter, "\r", "\n")) and cell.endswith(delimiter)
+        if is_ditto and ("\n" in cell or "\r" in cell):
+            raise csv.Error
+
+
 def split_rows(name: str, text: str, delimiter: str, first_line: int = 1) -> Sheet:
     """Rows of delimited text, with CSV's quoting."""
     if "\0" in text:
@@ -65,25 +75,22 @@ def split_rows(name: str, text: str, delimiter: str, first_line: int = 1) -> She
             f"{name} is not a text table or an xlsx workbook (.xls, .ods and raw instrument files "
             "are not read, and UTF-16 needs its byte order mark)"
         )
-    reader = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        strict=False,
-    )
-    numbered, line = [], first_line
+    # The empty line at the end is swallowed by a quote that is still open.
+    lines = [*io.StringIO(text, newline=""), "\n"]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    numbered, start = [], 0
     try:
         for cells in reader:
-            numbered.append((line, cells))
-            line = first_line + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"{name}, line {line}: {error}; is a quote left open?") from None
-    if (
-        numbered
-        and text.count('"') % 2
-        and any("\n" in cell or "\r" in cell for cell in numbered[-1][1])
-    ):
-        raise InputError(f"{name}, line {numbered[-1][0]}: a quote is opened and never closed")
+            if reader.line_num > start + 1:
+                _check_quotes(lines[start : reader.line_num], cells, delimiter)
+            numbered.append((first_line + start, cells))
+            start = reader.line_num
+    except csv.Error:
+        line = first_line + start
+        cause = "a quote is opened and never closed"
+        if '"' not in lines[start]:
+            cause = f"a cell is past the limit of {csv.field_size_limit():,} characters"
+        raise InputError(f"{name}, line {line}: {cause}") from None
     return collect(name, numbered, delimiter)
 
 
@@ -114,7 +121,7 @@ def read_sheet(source: Source, otherwise: str = "\t") -> Sheet:
 
 def without_titles(sheet: Sheet) -> Sheet:
     """Drop the rows of one filled cell that stand above the first row with several."""
-    filled = ([i for i, cell in enumerate(row) if cell] for row in sheet.rows)
+    filled = ([i for i, cell in enumerate(row) if cell] for row in sheet.rows[: MAX_TITLES + 1])
     lone: list[int] = []
     for columns in filled:
         if len(columns) > 1:

@@ -25,6 +25,7 @@ from forensic_cli.io.source import MAX_FILE_BYTES, Source, decode
 from forensic_cli.names import name_key
 
 MAX_LINE_BYTES = 50 * 10**6
+FIRST_LINES = 100
 _WRITTEN_BY_US = ({"lr", "log10_lr"}, {"p_hp", "p_hd"})
 
 
@@ -184,19 +185,26 @@ def _count_lines(block: bytes) -> int:
     return block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
 
 
+def _first_rows(block: bytes) -> bytes:
+    """Whole rows, enough to show the layout."""
+    end = quotes = 0
+    for count, line in enumerate(block.splitlines(keepends=True)):
+        end, quotes = end + len(line), quotes + line.count(b'"')
+        if count >= FIRST_LINES and not quotes % 2:
+            break
+    return block[:end]
+
+
 def _stream(source: Source, limit: int | None) -> Iterator[Table]:
     """Large delimited text. Its first rows settle the layout, and pyarrow splits the rest."""
     from forensic_cli.io.arrow_cells import split_columns
 
     blocks = _whole_rows(source, limit)
-    first, start = next(blocks), b""
-    for count, line in enumerate(first.splitlines(keepends=True)):
-        start += line
-        if count >= 100 and not start.count(b'"') % 2:
-            break
+    first = next(blocks)
+    start = _first_rows(first)
     sheet = without_titles(text_sheet(source.name, decode(start)))
     if not sheet.rows:
-        raise InputError(f"{source.name} starts with more than 100 empty lines")
+        raise InputError(f"{source.name} starts with more than {FIRST_LINES} empty lines")
     header, width = sheet.rows[0], _row_width(sheet)
     _check_finished(source, sheet, first)
     yield _from_rows(_body(sheet), header, width)
@@ -204,16 +212,18 @@ def _stream(source: Source, limit: int | None) -> Iterator[Table]:
     while block:
         _check_finished(source, sheet, block)
         text = decode(block)
-        columns = split_columns(text, sheet.delimiter, width)
-        if columns is None or any(map(any, columns[len(header) :])):
+        split = split_columns(text, sheet.delimiter, width)
+        if split is None or any(map(any, split.columns[len(header) :])):
             yield _from_rows(
                 split_rows(source.name, text, sheet.delimiter, line_number), header, width
             )
             line_number += _count_lines(block)
         else:
-            lines = range(line_number, line_number + len(columns[0]))
-            yield Table(source.name, header[:width], columns[: len(header)], lines, sheet.delimiter)
-            line_number = lines.stop
+            every = range(line_number, line_number + split.line_count)
+            lines = every if split.rows is None else line_number + split.rows
+            columns = split.columns[: len(header)]
+            yield Table(source.name, header[:width], columns, lines, sheet.delimiter)
+            line_number = every.stop
         block = next(blocks, b"")
 
 

@@ -2,9 +2,11 @@
 
 import datetime
 import io
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import openpyxl
@@ -30,21 +32,39 @@ def _text(value: Any) -> str:
     return unicodedata.normalize("NFC", str(value))
 
 
+def _first_sheet(data: bytes, stored_values: bool) -> Any:
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=stored_values)
+    first: Any = book.worksheets[0]
+    first.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
+    return first
+
+
+def _check_formulas(name: str, data: bytes) -> None:
+    """A formula that no spreadsheet has computed would otherwise pass for an empty cell."""
+    written, stored = (chain.from_iterable(_first_sheet(data, flag)) for flag in (False, True))
+    for cell, result in zip(written, stored, strict=True):
+        if cell.data_type == "f" and result.value is None and result.data_type != "str":
+            raise InputError(
+                f"{name}, cell {cell.coordinate}: the formula has no stored value; "
+                "open the workbook in a spreadsheet and save it"
+            )
+
+
 def _values(name: str, data: bytes) -> Iterator[tuple[int, list[str]]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             limit = MAX_UNPACKED_BYTES // 10**6
             raise InputError(f"{name} unpacks to more than the limit of {limit} MB; save it as CSV")
-    first: Any = openpyxl.load_workbook(
-        io.BytesIO(data), read_only=True, data_only=True
-    ).worksheets[0]
-    first.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
+        parts = (part for part in archive.namelist() if "worksheets/" in part)
+        has_formulas = any(re.search(rb"[<:]f[ />]", archive.read(part)) for part in parts)
     cells = 0
-    for line, row in enumerate(first.iter_rows(values_only=True), 1):
+    for line, row in enumerate(_first_sheet(data, True).iter_rows(values_only=True), 1):
         cells += len(row) or 1
         if cells > MAX_CELLS:
             raise InputError(f"{name} has more than the limit of {MAX_CELLS:,} cells")
         yield line, [_text(value) for value in row]
+    if has_formulas:
+        _check_formulas(name, data)
 
 
 def workbook_sheet(name: str, data: bytes) -> Sheet:

@@ -48,9 +48,8 @@ def strider_csv(sheet: Sheet, population: str | None) -> Listed:
         column = header.index(chosen, 1)
         for row in range(head + 1, after - 1):
             if len(rows[row]) != len(header):
-                raise InputError(
-                    f"{sheet.place(row)}: {len(rows[row])} cells, where the header has {len(header)}"
-                )
+                cause = f"{len(rows[row])} cells, where the header has {len(header)}"
+                raise InputError(f"{sheet.place(row)}: {cause}")
             if rows[row][0] or row > head + 1:  # the first row holds the sample sizes
                 entries.append(
                     (rows[head - 1][0], rows[row][0], rows[row][column], sheet.place(row))

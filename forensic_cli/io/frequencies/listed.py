@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from forensic_cli.errors import InputError, listing, suggestion, warn
-from forensic_cli.genetics.alleles import spell_allele
-from forensic_cli.io.lab_words import date_fault, is_amelogenin, is_date, is_y_marker
+from forensic_cli.io.lab_words import date_fault, is_amelogenin, is_date, is_y_marker, read_allele
 from forensic_cli.io.numbers import BadCell, parse_numbers
 from forensic_cli.names import marker_key
 
@@ -58,7 +57,7 @@ def _values_by_marker(listed: Listed) -> dict[str, dict[str, float]]:
         for marker in dict.fromkeys(listed.markers)
         if not (is_amelogenin(key := marker_key(marker)) or is_y_marker(key))
     }
-    spelled = {a: spell_allele(a) for a in set(listed.alleles) if a.casefold() not in _TOTALS}
+    spelled = {a: read_allele(a) for a in set(listed.alleles) if a.casefold() not in _TOTALS}
     dates = set(filter(is_date, spelled))
     entries = [
         entry

@@ -12,13 +12,15 @@ from forensic_cli.arrays import Coded, Ints
 from forensic_cli.errors import InputError
 from forensic_cli.genetics.alleles import allele_order, is_numeric, spell_allele
 from forensic_cli.genetics.pedigree import Sex
-from forensic_cli.io.lab_words import date_fault, is_date
+from forensic_cli.io.lab_words import date_fault, is_date, read_allele
 
 MAX_GENOTYPES = 10**8
 NOT_AVAILABLE = frozenset({"NA", "N/A", "#N/A", "NAN"})
 _NO_ALLELE = NOT_AVAILABLE | {"0", "-", "?", ".", "\u2013"}
 _OFF_LADDER = r"OL\b.*|OMR|[<>].*"
-_TWO_ALLELES = r"[0-9.,]*[0-9]\s*([-\u2013/;:|+&\\\s]|,\s)\s*[0-9][-0-9.,/\s]*|\w[/|,]\w"
+_TWO_ALLELES = r"[0-9.,]*[0-9]\s*([-\u2013/;:|+&\\\s]|,\s)\s*[0-9][-0-9.,/:\s]*|\w[/|,]\w"
+# A negative number, one with two marks, one that an analyst has flagged, a spreadsheet's error.
+_NOT_AN_ALLELE = r"-[0-9.,]+|[0-9]+[.,][0-9]+[.,][0-9.,]+|[(\[]?[0-9.,]+ ?[)\]?*!]+|#[A-Z/0]+[!?]"
 _ONE_OR_TWO = r"(?<![0-9.])([5-9]|[1-9][0-9]+),[1-4](?![0-9.])"
 
 
@@ -62,7 +64,7 @@ def check_size(name: str, rows: int, markers: int) -> None:
 
 
 def has_slash(cell: str) -> bool:
-    return "/" in cell and cell.upper() not in NOT_AVAILABLE
+    return "/" in cell and cell.upper() not in NOT_AVAILABLE and not cell.startswith("#")
 
 
 def has_dash(cell: str) -> bool:
@@ -76,7 +78,7 @@ def find_separator(cells: Iterable[str]) -> str:
 
 
 def _split(cell: str, separator: str) -> list[str]:
-    if not separator or cell.upper() in _NO_ALLELE:
+    if not separator or cell.upper() in _NO_ALLELE or cell.startswith("#"):
         return [cell]
     parts = [part.strip() for part in cell.split(separator)]
     # Where dashes part alleles, the dash for a missing one leaves empty parts: 15-- and --15.
@@ -84,15 +86,15 @@ def _split(cell: str, separator: str) -> list[str]:
 
 
 def _allele_fault(text: str) -> str:
+    if text.upper() in _NO_ALLELE:
+        return ""
     if is_numeric(text):
         is_pair = "," in text and len(spell_allele(text).partition(".")[2]) > 1
     else:
         is_pair = re.fullmatch(_TWO_ALLELES, text) is not None
     if is_pair:
         return f"{text} looks like two alleles where one is expected; part them alike in all cells"
-    if re.fullmatch(r"-[0-9.,]+|[0-9]+[.,][0-9]+[.,][0-9.,]+|#[A-Z/0]+[!?]", text):
-        return f"{text} is not an allele"
-    return ""
+    return f"{text} is not an allele" if re.fullmatch(_NOT_AN_ALLELE, text) else ""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -105,7 +107,7 @@ def read_call(cells: tuple[str, ...], separator: str) -> Call:
     parts = [part for cell in cells for part in _split(cell, separator)]
     if fault := next(filter(None, map(_allele_fault, parts)), ""):
         return Call(fault=fault)
-    parts = list(map(spell_allele, parts))
+    parts = list(map(read_allele, parts))
     called = [i for i, part in enumerate(parts) if part and part.upper() not in _NO_ALLELE]
     alleles = [parts[i] for i in called]
     if len(alleles) > 2:
