@@ -38,7 +38,7 @@ def write_scores():
     write("known.tsv", ["source_a", "source_b", "truth", "score"], same + other)
 
     seized = roughness()
-    test_mark = mark(seized, most_noise=0.7)
+    test_mark = mark(seized, 0.9, 1.0)
     scenes = {"door": mark(seized), "safe": mark(seized, 1.8, 2.0), "window": mark(roughness())}
     rows = [[scene, "toolmark", score(test_mark, found)] for scene, found in scenes.items()]
     write("questioned.tsv", ["case", "item", "score"], rows)

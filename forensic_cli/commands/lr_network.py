@@ -18,6 +18,7 @@ from forensic_cli.io.networks.cases import (
 )
 from forensic_cli.io.networks.formats import read_network
 from forensic_cli.io.report import Columns, FromLog10, Report
+from forensic_cli.io.scores_columns import naming
 from forensic_cli.io.source import Source
 from forensic_cli.io.table import read_table
 from forensic_cli.networks.network import Network
@@ -98,7 +99,8 @@ def run(
     model = {"background": [network.nodes[node].label(state) for node, state in background]}
     notes = [f"Background: {', '.join(model['background'])}."] if background else []
     if posteriors:
-        return Report(_posterior_columns(network, background, findings), notes, model)
+        with naming(file):
+            return Report(_posterior_columns(network, background, findings), notes, model)
     if hypotheses is None:
         raise InputError("name Hp with --hypothesis NODE=STATE, or ask for --posteriors")
 
@@ -107,7 +109,7 @@ def run(
     else:
         source = Source(cases or "-", "findings (--finding NODE=STATE) or a table of cases")
         weighed = read_cases(read_table(source, allow_empty), network)
-    with progress("Weighing", len(weighed.findings.states)) as advance:
+    with progress("Weighing", len(weighed.findings.states)) as advance, naming(file):
         weights = weigh(network, hypotheses, weighed.findings, background, advance)
     label = network.nodes[hypotheses.node].label
     model |= {"hp": [label(hypotheses.hp)], "hd": [label(state) for state in hypotheses.hd]}

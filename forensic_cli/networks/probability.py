@@ -65,6 +65,8 @@ def _solve(network: Network, nodes: Ints, queries: Ints) -> Floats:
     costly = shared.largest > MAX_CELLS or len(queries) * shared.cost > _WORTH_A_NEW_PLAN * set_up
     if costly and not cut.all():
         patterns = queries != UNOBSERVED
+        if shared.largest > MAX_CELLS:  # If one query alone is too large, refuse before halving.
+            _solve(network, nodes, queries[:1])
         changes = np.flatnonzero((patterns[1:] != patterns[:-1]).any(axis=1)) + 1
         halves = np.split(queries, [changes[np.abs(changes - len(queries) / 2).argmin()]])
         return np.concatenate([_solve(network, nodes, half) for half in halves])

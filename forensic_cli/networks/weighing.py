@@ -184,7 +184,8 @@ def log10_posteriors(network: Network, observations: Sequence[Observation]) -> l
     beliefs = {n: np.where(np.arange(sizes[n]) == state, 0.0, -np.inf) for n, state in observations}
     open_nodes = [node for node in network.order if node not in beliefs]
     size = max(1, min(256, _QUERY_CELLS // (256 * max(sizes))))
-    for start in range(0, len(open_nodes), size):
+    # The last nodes have the most ancestors, so a network that is too large is refused early.
+    for start in reversed(range(0, len(open_nodes), size)):
         nodes = open_nodes[start : start + size]
         counts = [sizes[node] for node in nodes]
         queries = np.full((sum(counts), len(nodes)), UNOBSERVED, np.int32)

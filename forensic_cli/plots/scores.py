@@ -67,5 +67,5 @@ def calibration_figure(calibration: Calibration, questioned: Floats) -> Figure:
         _draw_scores(upper, lower, calibration, questioned)
     upper.set_title(f"Score calibration: {calibration.settings.method}")
     upper.legend()
-    lower.legend()
+    lower.legend(loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=4, fontsize="small")
     return figure

@@ -14,9 +14,7 @@ def _states(text: Scanner) -> list[str]:
     states = []
     text.expect("(")
     while not text.accept(")"):
-        if not text.next.startswith('"'):
-            raise text.unexpected("a state in quotes")
-        states.append(text.word("a state in quotes").strip())
+        states.append(text.word("a state or )").strip())
     return states
 
 

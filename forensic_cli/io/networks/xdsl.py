@@ -37,4 +37,13 @@ def read_xdsl(name: str, data: bytes) -> list[Draft]:
     root = parse_xml(name, data)
     if root.tag != "smile":
         raise InputError(f"{name} is not a GeNIe network: its root is {root.tag}, not smile")
-    return [_node(name, element) for element in root.findall("nodes/*")]
+    nodes = [_node(name, element) for element in root.findall("nodes/*")]
+    # aGrUM 3.3 runs the first parent fastest, where GeNIe runs the last. Rows sum to 1 either way.
+    if any("agrum" in genie.get("app", "").lower() for genie in root.iter("genie")):
+        for node in nodes:
+            if len(node.parents) > 1:
+                raise node.error(
+                    " has several parents, and aGrUM may not list their rows in GeNIe's order; "
+                    "save the network as .bif or .net"
+                )
+    return nodes
