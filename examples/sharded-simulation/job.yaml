@@ -6,6 +6,6 @@ simulate:
   pedigree: ../missing-grandchild/family.ped
   missing: grandchild
   typed: grandmother,aunt,uncle
-  markers: D3S1358,vWA,D16S539,CSF1PO,TPOX,D8S1179,D21S11,D18S51,TH01,FGA
-  count: 2000
+  markers: D3S1358,vWA,D16S539,CSF1PO,TPOX,TH01
+  count: 1000
   total: true

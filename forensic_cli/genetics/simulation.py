@@ -59,7 +59,9 @@ def shard_runs(truths: Sequence[str], count: int, shard: int = 1, shards: int = 
 
 
 def in_chunks(runs: Iterable[Run], rows_per_case: int) -> Iterator[Run]:
-    step = max(1, min(_MOST_CASES_AT_A_TIME, _ROWS_AT_A_TIME // rows_per_case))
+    """Each item has a fixed cost in each chunk, so a panel of thousands gets larger chunks."""
+    rows = min(max(_ROWS_AT_A_TIME, 512 * rows_per_case), 8 * _ROWS_AT_A_TIME)
+    step = max(1, min(_MOST_CASES_AT_A_TIME, rows // rows_per_case))
     for truth, cases in runs:
         for start in range(0, len(cases), step):
             yield Run(truth, cases[start : start + step])

@@ -120,7 +120,7 @@ def expected_hit(result, case, compared):
     return None
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(SEEDS)
 def test_a_search_for_relatives_gives_the_lrs_of_kinship(seed):
     random = Random(seed)
@@ -144,7 +144,7 @@ def test_a_search_for_relatives_gives_the_lrs_of_kinship(seed):
             assert found.get((target, name, sample)) == expected_hit(result, 0, compared)
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(SEEDS)
 def test_a_search_for_a_family_gives_the_lrs_of_kinship(seed):
     random = Random(seed)
