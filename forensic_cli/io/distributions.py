@@ -17,6 +17,8 @@ from forensic_cli.io.table import Table, read_chunks
 from forensic_cli.names import marker_key
 
 SUM_TOLERANCE = 1e-6
+# Past this, the log of a value is too coarse in a double to tell a tie.
+MOST_LOG10 = 1_000_000
 
 DISTRIBUTION_COLUMNS = {
     "item": "The marker or trait.",
@@ -79,6 +81,8 @@ def _chunk(table: Table) -> _Chunk:
         log10_lr = table.log10s(table.require("value", "lr"))
     else:
         log10_lr = read_log10_lr(table)
+    if len(extreme := np.flatnonzero(np.isfinite(log10_lr) & (np.abs(log10_lr) > MOST_LOG10))):
+        raise table.error(int(extreme[0]), None, f"the value is past the limit of 1e±{MOST_LOG10}")
     p_hp = _probabilities(table, "p_hp" if has_truths else "p")
     p_hd = _probabilities(table, "p_hd") if has_truths else p_hp
     return _Chunk(table.name, has_truths, items, log10_lr, p_hp, p_hd)
@@ -96,7 +100,7 @@ def _check_spellings(chunks: Sequence[_Chunk], items: Sequence[str]) -> None:
         if (other := first.setdefault(marker_key(item), item)) != item:
             raise InputError(
                 f"{_inputs_with(chunks, other, item)}: {other} and {item} are one marker, "
-                "given twice; its probabilities sum to more than 1"
+                "spelled two ways or given twice; its probabilities must sum to 1 under one name"
             )
 
 

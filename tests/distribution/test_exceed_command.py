@@ -90,6 +90,7 @@ def test_a_header_alone(forensic):
         (HEADER + "a,1,1.5,1\na,2,-0.5,0\n", ["line 3", "p_hp", "negative"]),
         (HEADER + "a,1,inf,1\n", ["line 2", "no probability"]),
         (HEADER + "a,1,nan,1\n", ["line 2", "not a number"]),
+        (HEADER + "a,1e9999999,1,1\n", ["line 2", "limit"]),
         (HEADER + ",1,1,1\n", ["line 2", "empty"]),
         ("item,lr,p_hp\na,1,1\n", ["p_hd"]),
         ("case,item,lr\n1,a,2\n", ["no distribution table"]),
