@@ -132,14 +132,18 @@ def run(
         return Report(table, *model_in_force(options.markers))
 
     runs = shard_runs(TRUTHS if truth == "both" else [truth], count, *part)
-    if profiles:
-        table = _profiles(ProfileSampler(options.studies()[0]), len(options.markers), seed, runs)
-        return Report(table, *model_in_force(options.markers))
     variables = []
     if traits:
         from forensic_cli.io.traits import read_trait_distributions
 
         variables = read_trait_distributions(traits, date_order)
-    items = with_traits(marker_samplers(options.studies()[0]) if form else [], variables)
-    table = _evidence(items, seed, runs, total)
-    return Report(table, *model_in_force(options.markers)) if form else Report(table)
+    if not form:
+        return Report(_evidence(with_traits([], variables), seed, runs, total))
+    (study,) = options.studies()
+    with progress("Enumerating genotypes", len(study.markers)) as advance:
+        if profiles:
+            table = _profiles(ProfileSampler(study, advance), len(study.markers), seed, runs)
+        else:
+            items = with_traits(marker_samplers(study, advance), variables)
+            table = _evidence(items, seed, runs, total)
+    return Report(table, *model_in_force(study.markers))

@@ -1,7 +1,7 @@
 """The exact distribution of each marker's LR, and what it says about the power of a study."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,10 @@ import numpy as np
 from forensic_cli.distribution.variable import Truth, Variable, from_outcomes
 from forensic_cli.errors import listing
 from forensic_cli.genetics.outcomes import count_outcomes, outcome_tables
-from forensic_cli.genetics.study import Study
+from forensic_cli.genetics.study import Advance, Study
 from forensic_cli.inference.elimination import TooLarge
 
 MAX_OUTCOMES = 25_000_000
-
-Advance = Callable[[float], None]
 
 
 class Power(NamedTuple):

@@ -21,7 +21,7 @@ from forensic_cli.genetics.outcomes import (
     log10_lr_of,
     outcome_tables,
 )
-from forensic_cli.genetics.study import Study
+from forensic_cli.genetics.study import Advance, Study
 
 # The most joint outcomes that are worth a table: of up to two people, and of more.
 _TABLE_OF_A_PAIR, _TABLE_OF_MORE = 1 << 21, 1 << 13
@@ -112,8 +112,11 @@ class CaseSampler:
 Sampler = TableSampler | CaseSampler
 
 
-def marker_samplers(study: Study) -> list[Sampler]:
-    """A sampler for each marker, whose `calls` are of the profiles `study.new_at` it."""
+def marker_samplers(study: Study, advance: Advance = lambda markers: None) -> list[Sampler]:
+    """A sampler for each marker, whose `calls` are of the profiles `study.new_at` it.
+
+    `advance` is told of each marker whose table is made.
+    """
 
     def fits(marker: int) -> bool:
         limit = _TABLE_OF_A_PAIR if len(study.new_at(marker)) <= 2 else _TABLE_OF_MORE
@@ -123,6 +126,7 @@ def marker_samplers(study: Study) -> list[Sampler]:
     tables: dict[int, Sampler] = {}
     for marker, outcomes in outcome_tables(study, list(filter(fits, markers)), skip_large=True):
         tables[marker] = TableSampler(study.markers[marker].name, outcomes)
+        advance(1)
     return [
         tables[marker] if marker in tables else CaseSampler(study, marker) for marker in markers
     ]

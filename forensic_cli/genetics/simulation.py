@@ -1,6 +1,6 @@
 """Simulated cases, a run at a time, in memory that does not grow with their number."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from forensic_cli.genetics.markers import Marker
 from forensic_cli.genetics.pedigree import Person, Sex, checked_pedigree
 from forensic_cli.genetics.profiles import Profiles
 from forensic_cli.genetics.samplers import Run, Sampler, marker_samplers
-from forensic_cli.genetics.study import Study, make_study, pedigree_cast
+from forensic_cli.genetics.study import Advance, Study, make_study, pedigree_cast
 from forensic_cli.names import marker_key
 
 UNRELATED_PEOPLE = "person"
@@ -22,8 +22,6 @@ _ROWS_AT_A_TIME = 1 << 19
 _MOST_CASES_AT_A_TIME = 1 << 16
 # No item's name starts with a space, so this stream is apart from all of theirs.
 _SEX_STREAM = " sex"
-
-Advance = Callable[[float], None]
 
 
 class TraitSampler(NamedTuple):
@@ -84,8 +82,8 @@ def weights(
 class ProfileSampler:
     """The profiles of a study's new people. A call that was given stands as it was."""
 
-    def __init__(self, study: Study) -> None:
-        self._study, self._samplers = study, marker_samplers(study)
+    def __init__(self, study: Study, advance: Advance = lambda markers: None) -> None:
+        self._study, self._samplers = study, marker_samplers(study, advance)
         loci = study.typings.loci
         self._alleles = sorted({a for locus in loci for a in locus.alleles}, key=allele_order)
         place = {allele: index for index, allele in enumerate(self._alleles)}

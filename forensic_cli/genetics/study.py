@@ -3,7 +3,7 @@
 `lr distribution` and `simulate` both start from a `Study`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ from forensic_cli.genetics.typings import Typings
 from forensic_cli.names import marker_key
 
 NOBODY = Profiles([], [], [], np.empty((0, 0, 2), np.int32))
+# Told of each amount of work that is done.
+Advance = Callable[[float], None]
 
 
 class Cast(NamedTuple):
