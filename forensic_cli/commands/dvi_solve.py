@@ -148,5 +148,5 @@ def run(
         from forensic_cli.io.figure import save_figure
         from forensic_cli.plots.dvi import posterior_matrix
 
-        save_figure(plot, posterior_matrix(pairs, found, posterior))
+        save_figure(plot, posterior_matrix(pairs, found))
     return Report(table, notes, model | {"level": level, "unlisted": problem.others})

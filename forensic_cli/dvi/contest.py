@@ -13,6 +13,7 @@ import numpy as np
 
 from forensic_cli.arrays import Bools, Floats, Ints
 from forensic_cli.dvi.log_sums import leaders, log_less, log_sums
+from forensic_cli.errors import InputError
 
 
 class Edges(NamedTuple):
@@ -34,6 +35,11 @@ class Marginals(NamedTuple):
     none: Floats
     log_total: float = np.nan
 
+    def insert(self, part: "Part", kept: Ints, found: "Marginals") -> None:
+        """Enter what was `found` for a part of the `kept` options."""
+        self.option[kept[part.options]] = found.option
+        self.empty[part.families], self.none[part.bodies] = found.empty, found.none
+
 
 class Part(NamedTuple):
     """Some options as a contest of their own, and what its numbers stand for in the whole."""
@@ -42,6 +48,13 @@ class Part(NamedTuple):
     options: Ints
     families: Ints
     bodies: Ints
+
+
+def no_assignment() -> InputError:
+    return InputError(
+        "no assignment gives every body a listed person, so the list cannot be closed; "
+        "raise --unlisted above 0"
+    )
 
 
 def _renumbered(numbers: Ints, count: int) -> tuple[Ints, Ints]:
@@ -61,13 +74,14 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
 class Contest:
     """Option o belongs to `family[o]` and places `size[o]` bodies, the next so many of `body`.
 
-    Each entry of `body` is called a placement. No option has LR 0.
+    Each entry of `body`, with that of `person`, is called a placement. No option has LR 0.
     """
 
     family: Ints
     log_lr: Floats
     size: Ints
     body: Ints
+    person: Ints
     log_empty: Floats
     log_none: Floats
 
@@ -133,23 +147,25 @@ class Contest:
     def take(self, options: Ints) -> "Contest":
         """With these options alone, and all the families and bodies."""
         size = self.size[options]
-        body = self.body[options if self.is_pairs() else ranges(self.start[options], size)]
-        return replace(
-            self, family=self.family[options], log_lr=self.log_lr[options], size=size, body=body
-        )
+        placements = options if self.is_pairs() else ranges(self.start[options], size)
+        own = self.family[options], self.log_lr[options], size
+        placed = self.body[placements], self.person[placements]
+        return Contest(*own, *placed, self.log_empty, self.log_none)
+
+    def nothing_placed(self) -> Marginals:
+        options = np.full(len(self.family), -np.inf)
+        return Marginals(options, np.zeros(self.families), np.zeros(self.bodies))
 
     def part(self, options: Ints) -> Part:
         """With these options, and only the families and bodies that they concern."""
         taken = self.take(options)
         families, family = _renumbered(taken.family, self.families)
         bodies, body = _renumbered(taken.body, self.bodies)
-        contest = Contest(
-            family, taken.log_lr, taken.size, body, self.log_empty[families], self.log_none[bodies]
-        )
-        return Part(contest, options, families, bodies)
+        weights = {"log_empty": self.log_empty[families], "log_none": self.log_none[bodies]}
+        return Part(replace(taken, family=family, body=body, **weights), options, families, bodies)
 
     def transposed(self) -> "Contest":
         """Bodies contest families. This is the same sum if every option is one pair."""
         return Contest(
-            self.body, self.log_lr, self.size, self.family, self.log_none, self.log_empty
+            self.body, self.log_lr, self.size, self.family, self.body, self.log_none, self.log_empty
         )

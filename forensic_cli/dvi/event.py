@@ -162,6 +162,24 @@ def _aligned(profiles: Profiles, markers: Sequence[Marker]) -> Ints:
     return genotypes[:, [column.get(marker_key(marker.name), -1) for marker in markers]]
 
 
+def _locus(marker: Marker, seen: Sequence[str]) -> Locus:
+    """Where the model allows it, the alleles that nobody in the event shows become one."""
+    locus = marker.locus(seen)
+    unseen = [number for number, allele in enumerate(locus.alleles) if allele not in seen]
+    if len(unseen) < 2 or not locus.lumps():
+        return locus
+    kept = [number for number in range(len(locus.alleles)) if number not in unseen[1:]]
+    merge = np.eye(len(locus.alleles))[:, kept]
+    merge[unseen, kept.index(unseen[0])] = 1.0
+    visible, silent = np.split(locus.freq, [len(locus.alleles)])
+    return locus._replace(
+        alleles=tuple(locus.alleles[number] for number in kept),
+        freq=np.append(visible @ merge, silent),
+        paternal=locus.paternal[kept] @ merge,
+        maternal=locus.maternal[kept] @ merge,
+    )
+
+
 def _calls(
     genotypes: Ints, alleles: Sequence[str], markers: Sequence[Marker], loci: Sequence[Locus]
 ) -> Ints:
@@ -215,7 +233,7 @@ def make_event(
     shown = (seen_alleles(g, p.alleles, markers) for g, p in zip(genotypes, both, strict=True))
     seen = [sorted({*first, *second}) for first, second in zip(*shown, strict=True)]
     warn_of_new_alleles(markers, seen)
-    loci = [marker.locus(alleles) for marker, alleles in zip(markers, seen, strict=True)]
+    loci = list(map(_locus, markers, seen))
     samples, references = (
         Typed(profiles.ids, _calls(own, profiles.alleles, markers, loci), _sexes(profiles), drops)
         for profiles, own, drops in zip(both, genotypes, _drops(both, dropout_in), strict=True)

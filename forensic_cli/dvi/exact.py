@@ -12,6 +12,8 @@ from forensic_cli.dvi.subsets import Sweep
 
 # In cells of a sweep: a little more than a full table of 20 bodies and 20 people needs.
 EXACT_COST = 4.6e8
+# Up to this cost, pruning would save no time.
+SMALL_COST = 3e7
 _COST_OF_A_SWEEP = 2e5
 
 

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Bools, Floats
-from forensic_cli.dvi.joint import Joint, no_assignment
+from forensic_cli.dvi.contest import no_assignment
+from forensic_cli.dvi.joint import Joint
 from forensic_cli.dvi.log_sums import LN10, ln
 from forensic_cli.dvi.problem import Posed, Problem
 
@@ -80,7 +81,7 @@ def _unfound(posed: Posed, chance: Floats, empty: Floats) -> Floats:
     rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[family_of[order]]
     unfound = empty[family_of]
     for place in range(sizes.max() if sizes.max() > 1 else 0):
-        is_out = contest.per_option((rank == place)[posed.person]) == 0
+        is_out = contest.per_option((rank == place)[contest.person]) == 0
         rest = np.bincount(contest.family, chance * is_out, contest.families)
         unfound[rank == place] += rest[family_of[rank == place]]
     return np.minimum(unfound, 1.0)
@@ -90,7 +91,7 @@ def all_at_once(problem: Problem, posed: Posed, joint: Joint) -> Posteriors:
     """Each pair's share of the weight of all assignments."""
     contest, (bodies, people) = posed.contest, problem.pairs.log10_lr.shape
     chance, none = np.exp(joint.marginals.option), np.exp(joint.marginals.none)
-    cells = contest.body.astype(np.int64) * people + posed.person
+    cells = contest.body.astype(np.int64) * people + contest.person
     pair = np.bincount(cells, chance[contest.option], bodies * people).astype(float, copy=False)
     pair = pair.reshape(bodies, people)
     total = none + pair.sum(axis=1)  # 1, but for rounding and for a propagation's last step

@@ -21,14 +21,13 @@ _MANY_PAIRS, _EARLY_LOSS = 100_000, 1e-8
 
 
 class Posed(NamedTuple):
-    """A contest among those who are not fixed, with each placement's person.
+    """A contest among those who are not fixed.
 
     `family_of[person]` is a family of the contest, and `incomplete` marks the families of which
     only the best options were found.
     """
 
     contest: Contest
-    person: Ints
     family_of: Ints
     incomplete: Bools
 
@@ -104,7 +103,7 @@ class Problem:
                 )
         return float(log10_lr[list(self.fixed), list(self.fixed.values())].sum())
 
-    def _single_pairs(self, family_of: Ints, keep_all: bool) -> tuple[Contest, Ints]:
+    def _single_pairs(self, family_of: Ints, keep_all: bool) -> Contest:
         log10_lr = self.given_fixed[0].T
         least = np.full(len(self.log_none), -np.inf)
         if log10_lr.size > _MANY_PAIRS and not keep_all and self.others > 0:
@@ -112,7 +111,7 @@ class Problem:
         person, body = (each.astype(np.int32) for each in np.nonzero(log10_lr > least))
         log_lr, size = log10_lr[person, body] * LN10, np.ones(len(body), np.int8)
         log_empty = np.zeros(len(family_of))
-        return Contest(family_of[person], log_lr, size, body, log_empty, self.log_none), person
+        return Contest(family_of[person], log_lr, size, body, person, log_empty, self.log_none)
 
     def _offers(self, singles: Contest, families: Sequence[Sequence[int]]) -> list[Floats]:
         """log10 of the most that each body is worth to each of these families."""
@@ -139,10 +138,10 @@ class Problem:
         related = {number: own for number, own in self._relatives.items() if len(own[0]) > 1}
         for people, _ in related.values():
             family_of[people] = people[0]
-        singles, person = self._single_pairs(family_of, keep_all)
+        singles = self._single_pairs(family_of, keep_all)
         incomplete = np.zeros(len(family_of), bool)
         if not related or pairs.placer is None:
-            return Posed(singles, person, family_of, incomplete)
+            return Posed(singles, family_of, incomplete)
 
         offers = self._offers(singles, [people for people, _ in related.values()])
         searches = [
@@ -150,7 +149,7 @@ class Problem:
             for (number, (people, fixed)), offer in zip(related.items(), offers, strict=True)
         ]
         search_together(searches, pairs.placer, pairs.log10_other, advance)
-        parts = [(singles.family, singles.log_lr, singles.size, singles.body, person)]
+        parts = [(singles.family, singles.log_lr, singles.size, singles.body, singles.person)]
         for search in searches:
             family = family_of[search.people[0]]
             incomplete[family] = search.is_rough
@@ -160,5 +159,5 @@ class Problem:
                 body, log_lr = bodies.ravel().astype(np.int32), log10_joint * LN10
                 parts.append((np.full(count, family), log_lr, size, body, person.astype(np.int32)))
         owner, log_lr, size, body, person = map(np.concatenate, zip(*parts, strict=True))
-        contest = Contest(owner, log_lr, size, body, singles.log_empty, singles.log_none)
-        return Posed(contest, person, family_of, incomplete)
+        contest = Contest(owner, log_lr, size, body, person, singles.log_empty, singles.log_none)
+        return Posed(contest, family_of, incomplete)

@@ -7,44 +7,18 @@ families that are serious rivals form a block, which is summed over the subsets 
 they contest, and which answers each of those bodies as one.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from forensic_cli.arrays import Bools, Floats, Ints
 from forensic_cli.dvi.contest import Contest, Marginals
 from forensic_cli.dvi.log_sums import leaders, log_others, log_sums
+from forensic_cli.dvi.scaling import log_shares
 from forensic_cli.dvi.subsets import Sweep
 
 _SERIOUS = np.log(1e-3)
 _ROUNDS, _TOLERANCE = 300, 1e-5
-_SINKHORN_ROUNDS, _ROUNDS_PER_TEMPERATURE = 60, 8
 # The bodies that a block may hold, tried in turn while all blocks together cost at most this.
 _BLOCK_SIZES, _COST_OF_BLOCKS = (16, 14, 12, 10), 3e7
-_LOG_ODDS_LIMIT = 60.0
-
-
-def softened(contest: Contest) -> Contest:
-    """A `none` of 0 becomes so small that no rearrangement of the other bodies can outweigh it."""
-    floor = -50 - min(contest.bodies, 30) * float(np.abs(contest.log_lr).max(initial=0.0))
-    return replace(contest, log_none=np.where(contest.log_none == -np.inf, floor, contest.log_none))
-
-
-def sinkhorn(contest: Contest) -> tuple[Floats, Floats]:
-    """Each body's log a, and each option's log share, when a body makes all families one offer.
-
-    These shares are more even than the posteriors, so they overlook no rival. The weights start
-    flattened and are sharpened by degrees, which lets the offers cross any number of bans.
-    """
-    spread = max(np.abs(contest.log_lr).max(), np.abs(contest.log_none).max(), 1.0)
-    cooling = np.repeat(2.0 ** np.arange(int(np.log2(spread)), 0, -1), _ROUNDS_PER_TEMPERATURE)
-    log_a = np.zeros(contest.bodies)
-    for temperature in [*cooling, *[1.0] * _SINKHORN_ROUNDS]:
-        weight = (contest.log_lr + contest.per_option(log_a[contest.body])) / temperature
-        share = weight - contest.per_family(weight, contest.log_empty / temperature)[contest.family]
-        demand = log_sums(share[contest.option], contest.body, contest.bodies)
-        log_a -= temperature * np.logaddexp(demand, (contest.log_none + log_a) / temperature)
-    return log_a, share
 
 
 def _blocks(contest: Contest, log_share: Floats, most: int) -> tuple[Ints, Ints]:
@@ -88,13 +62,12 @@ def _blocks(contest: Contest, log_share: Floats, most: int) -> tuple[Ints, Ints]
 
 
 class _Block:
-    """Sums its families exactly, and again only when their offers have changed."""
+    """Some families, summed exactly over the subsets of the bodies that they contest."""
 
     def __init__(self, contest: Contest, options: Ints, is_contested: Bools) -> None:
         self.part = contest.part(options)
         self.inner = is_contested[self.part.bodies]
         self.sweep = Sweep(self.part.contest, self.inner)
-        self._last: tuple[Floats, Marginals] | None = None
 
     def marginals(self, log_weight: Floats, log_a: Floats) -> tuple[Marginals, Floats]:
         """`log_weight` holds the offers of all but the contested bodies, which `log_a` has."""
@@ -119,10 +92,22 @@ def _choose_blocks(contest: Contest, log_share: Floats) -> tuple[list[_Block], I
     return blocks, block, contested
 
 
-def propagate(contest: Contest) -> Marginals:
-    """No `none` may be 0: see `softened`."""
-    edges = contest.edges
-    start, log_share = sinkhorn(contest)
+def _has_loops(contest: Contest, log_share: Floats, log_left: Floats, is_inner: Bools) -> bool:
+    """Whether a serious rival outside its block counts for far more than a body's `none`.
+
+    A loop matters only if the families in it can do little but displace each other.
+    """
+    edges, share = contest.edges, contest.per_edge(log_share)
+    share[leaders(share, edges.body, contest.bodies)] = -np.inf
+    return bool((~is_inner & (share > np.maximum(_SERIOUS, log_left[edges.body] + 1))).any())
+
+
+def propagate(contest: Contest, start: Floats) -> tuple[Marginals, bool]:
+    """The marginals, and whether loops are left that could spoil them.
+
+    `start` is Sinkhorn's log offers. No `none` may be 0.
+    """
+    edges, log_share = contest.edges, log_shares(contest, start)[0]
     blocks, block, contested = _choose_blocks(contest, log_share)
     # A block answers a body that it contests through one of their edges, and the rest are mute.
     is_inner = contested[edges.body] == block[edges.family]
@@ -151,4 +136,5 @@ def propagate(contest: Contest) -> Marginals:
         before = chance
     total = contest.per_family(option, empty)
     offered = np.logaddexp(contest.log_none, log_sums(log_r, edges.body, contest.bodies))
-    return Marginals(option - total[contest.family], empty - total, contest.log_none - offered)
+    found = Marginals(option - total[contest.family], empty - total, contest.log_none - offered)
+    return found, _has_loops(contest, log_share, contest.log_none + start, is_inner)

@@ -12,10 +12,10 @@ from forensic_cli.plots.canvas import HD, HP, NEUTRAL, new_figure
 
 MOST_SHOWN, MOST_WRITTEN, LONGEST_NAME = 80, 24, 28
 # A pair ties its body and person into a group from this posterior.
-_LINK = 0.01
+_LINK = 0.02
 
 
-def contested_groups(pair: Floats, bar: float) -> list[tuple[Ints, Ints, bool]]:
+def contested_groups(pair: Floats) -> list[tuple[Ints, Ints, bool]]:
     """Each group's bodies and people, and whether it is contested.
 
     Groups with the strongest rivals come first, then single pairs from the weakest up, and last
@@ -37,8 +37,8 @@ def contested_groups(pair: Floats, bar: float) -> list[tuple[Ints, Ints, bool]]:
             continue
         rows = rows[order := np.lexsort((-cells.max(axis=1), cells.argmax(axis=1)))]
         columns = columns[np.argsort(cells[order].argmax(axis=0), kind="stable")]
-        # Fragments that agree on one person are no rivals.
-        is_contested = cells.size > 1 and bool(cells.min() < bar or len(columns) > 1)
+        # Bodies that hold more than the whole of one person are fragments, not rivals.
+        is_contested = len(columns) > 1 or (len(rows) > 1 and bool(cells.sum() < 1.001))
         doubt = float(np.minimum(cells, 1 - cells).max())
         key = (0, -doubt) if is_contested else (1, float(cells.min()))
         ranked.append((key, rows, columns, is_contested))
@@ -53,9 +53,9 @@ def _written(posterior: float) -> str:
     return ">.999" if posterior > 0.999 else f"{posterior:.3f}".removeprefix("0")
 
 
-def posterior_matrix(pairs: Pairs, found: Posteriors, bar: float) -> Figure:
+def posterior_matrix(pairs: Pairs, found: Posteriors) -> Figure:
     """Bodies in rows and people in columns. Of a large event, the first groups are drawn."""
-    groups = contested_groups(found.pair, bar)
+    groups = contested_groups(found.pair)
     nothing = np.zeros(0, np.intp)
     rows, columns = (
         np.concatenate([nothing, *(group[side] for group in groups)])[:MOST_SHOWN].astype(int)

@@ -90,7 +90,7 @@ def _families(disaster, population, rng):
     """The rows of the pedigree and of the references, and the dead as (id, sex, genotype)."""
     pedigree, references, dead, number = [], [], [], 0
     shares = np.array([kind[0] for kind in disaster.kinds])
-    while len(dead) < disaster.missing:
+    while len(dead) + min(len(kind[1].split()) for kind in disaster.kinds) <= disaster.missing:
         kind = disaster.kinds[rng.choice(len(shares), p=shares / shares.sum())]
         lost, given = kind[1].split(), kind[2].split()
         if len(dead) + len(lost) > disaster.missing:

@@ -1,0 +1,89 @@
+"""A contest too large for an exact sum: propagation, checked by sampling where it may be wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from forensic_cli.arrays import Floats, distinct_rows
+from forensic_cli.dvi.contest import Contest, Marginals, no_assignment
+from forensic_cli.dvi.exact import SMALL_COST, exact_plan
+from forensic_cli.dvi.log_sums import greatest, ln
+from forensic_cli.dvi.propagation import propagate
+from forensic_cli.dvi.pruning import independent_parts, log_bounds
+from forensic_cli.dvi.sampling import sample
+from forensic_cli.dvi.scaling import log_offers, log_shares
+
+_LOG_NEGLIGIBLE = np.log(1e-8)
+# A `none` of 0 is raised to this far below the body's other prospects, so that all is finite.
+_LOG_SOFT = -80.0
+# What sampling alone can move a posterior p by, in units of √(p (1 − p)).
+_NOISE = 0.02
+_NEARLY_CERTAIN = 0.99
+
+
+def _check_room(contest: Contest) -> None:
+    """Each body that cannot be left needs a place of its own."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_flow
+
+    edges, families, bodies = contest.edges, contest.families, contest.bodies
+    places = np.zeros(families, np.int32)
+    np.maximum.at(places, contest.family, contest.size.astype(np.int32))
+    needy = np.flatnonzero(contest.log_none == -np.inf)
+    source, sink = bodies + families, bodies + families + 1
+    tails = np.concatenate([np.full(len(needy), source), edges.body, bodies + np.arange(families)])
+    heads = np.concatenate([needy, bodies + edges.family, np.full(families, sink)])
+    room = np.concatenate([np.ones(len(tails) - families, np.int32), places])
+    network = csr_array((room, (tails.astype(np.int32), heads.astype(np.int32))), (sink + 1,) * 2)
+    if maximum_flow(network, source, sink).flow_value < len(needy):
+        raise no_assignment()
+
+
+def _corrected(contest: Contest, believed: Marginals, sampled: Marginals) -> Marginals:
+    """The sample's answer for each family where the two differ by more than noise.
+
+    Either method, where it fails, is too sure. So the sample never raises a family to certainty.
+    """
+    belief, share = np.exp(believed.option), np.exp(sampled.option)
+    # Options that are alike in every way keep equal posteriors.
+    alike = [contest.body[contest.start], believed.option.round(7), contest.log_lr.round(7)]
+    _, tie = distinct_rows(np.column_stack(alike) + 0.0)
+    share = (np.bincount(tie, share) / np.bincount(tie))[tie]
+    excess = np.abs(share - belief) - _NOISE * np.sqrt(share * np.abs(1 - share))
+    differs, top_belief, top_share = (
+        greatest(each, contest.family, contest.families) for each in (excess, belief, share)
+    )
+    is_sampled = (differs > 1e-4) & (top_share < np.maximum(top_belief, _NEARLY_CERTAIN))
+    is_moved = np.zeros(contest.bodies, bool)
+    is_moved[contest.body[(is_sampled[contest.family] & (excess > 1e-4))[contest.option]]] = True
+    return Marginals(
+        np.where(is_sampled[contest.family], ln(share), believed.option),
+        np.where(is_sampled, sampled.empty, believed.empty),
+        np.where(is_moved, sampled.none, believed.none),
+    )
+
+
+def _one_part(contest: Contest, log_a: Floats) -> Marginals:
+    if plan := exact_plan(contest, SMALL_COST):
+        return plan.run()
+    believed, has_loops = propagate(contest, log_a)
+    sampled = sample(contest, log_a) if has_loops else None
+    return believed if sampled is None else _corrected(contest, believed, sampled)
+
+
+def approximate(contest: Contest) -> Marginals:
+    kept, is_closed = np.arange(len(contest.family)), contest.log_none == -np.inf
+    if is_closed.any():
+        _check_room(contest)
+    else:
+        kept = np.flatnonzero(log_bounds(contest) > _LOG_NEGLIGIBLE)
+    log_a = log_offers(likely := contest.take(kept))
+    kept = kept[log_shares(likely, log_a)[0] > 1.5 * _LOG_NEGLIGIBLE]
+    soft = replace(contest, log_none=np.where(is_closed, _LOG_SOFT - log_a, contest.log_none))
+    whole = contest.nothing_placed()
+    for part in independent_parts(soft.take(kept)):
+        whole.insert(part, kept, _one_part(part.contest, log_a[part.bodies]))
+    if (whole.none[is_closed] > np.log(0.5)).any():
+        raise no_assignment()
+    whole.none[is_closed] = -np.inf
+    return whole
