@@ -15,7 +15,7 @@ from forensic_cli.io import audit
 STANDARD_INPUT = "standard input"
 MAX_FILE_BYTES = 200 * 10**6
 HEAD_BYTES = 1 << 20
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 21
 
 
 def decode(data: bytes) -> str:
@@ -71,7 +71,8 @@ class Source:
             while block := stream.read(size):
                 digest.update(block)
                 yield block
-                size = BLOCK_BYTES
+                # A table costs something per block and column, so very long lines get more room.
+                size = BLOCK_BYTES * (1 if b"\n" in block[-4000:] and b"\n" in block[:4000] else 4)
         digest.complete = True
 
     @cached_property

@@ -159,7 +159,7 @@ def _relations(females, males, links):
 
 
 def familias(table, people=None, sexes="", pedigrees=None, known=(0, 0, []), **marker):
-    """`sexes` has M or F for each person. A pedigree is its extra females, extra males and links."""
+    """`sexes` has M or F for each person. A pedigree is extra females, extra males and links."""
     own = {"model": 4, "rate": 0.001, "silent": 0, "dropout": 0, "minor": 0, "theta": 0} | marker
     people, pedigrees, markers = people or {}, pedigrees or {}, list(table)
     lines = ['"Output from Familias, version 3.3.1"', '"Synthetic"', "3.3.1", '""', len(people)]

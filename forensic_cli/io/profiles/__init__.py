@@ -9,12 +9,12 @@ from itertools import chain
 
 import numpy as np
 
-from forensic_cli.arrays import Coded
+from forensic_cli.arrays import Coded, Ints
 from forensic_cli.errors import InputError
 from forensic_cli.genetics.alleles import NO_ALLELE
 from forensic_cli.genetics.profiles import Profiles
 from forensic_cli.io.profiles.assembly import assemble, warn_of_y_markers
-from forensic_cli.io.profiles.calls import Calls
+from forensic_cli.io.profiles.calls import Calls, distinct_numbers
 from forensic_cli.io.profiles.grid import MARKER_COLUMNS
 from forensic_cli.io.profiles.wide import markers_in_rows, people_in_rows
 from forensic_cli.io.report import Column
@@ -141,23 +141,25 @@ def stream_profiles(path: str, allow_empty: bool = False) -> Iterator[Profiles]:
     yield _checked(assemble([calls]), allow_empty)
 
 
+def _written_calls(profiles: Profiles) -> tuple[list[str], Ints]:
+    """The distinct genotypes as text, and the code of each, with shape (markers, samples)."""
+    names = ["-", *profiles.alleles]  # by index + 1, as NO_ALLELE is -1
+    firsts, seconds = profiles.genotypes.T
+    keys = (firsts + np.int64(1)) * len(names) + (seconds + 1)
+    used, codes = distinct_numbers(keys, len(names) ** 2)
+    pairs = (divmod(key, len(names)) for key in used.tolist())
+    return [f"{names[first]}/{names[second]}" if first else "" for first, second in pairs], codes
+
+
 def profile_columns(profiles: Profiles) -> dict[str, Column]:
     """The standard layout: id, sex if it is known, and a column of a/b for each marker."""
     columns: dict[str, Column] = {"id": profiles.ids}
     if profiles.sex is not None:
         columns["sex"] = Coded(["U", "M", "F"], profiles.sex)
-    names = [*profiles.alleles, "-"]
-    firsts, seconds = (profiles.genotypes[..., i].T.astype(np.int64) % len(names) for i in (0, 1))
-    keys = firsts * len(names) + seconds
-    used = np.unique(keys)
-    calls = [
-        "" if first == NO_ALLELE % len(names) else f"{names[first]}/{names[second]}"
-        for first, second in (divmod(key, len(names)) for key in used.tolist())
-    ]
-    codes = np.searchsorted(used, keys)
-    if len(profiles.ids) < len(calls):
+    calls, codes = _written_calls(profiles)
+    cells: list[Column]
+    if len(profiles.ids) < max(len(calls), 100):  # few rows, and perhaps thousands of columns
         cells = np.array(calls, object)[codes].tolist()
-        return columns | dict(zip(profiles.markers, cells, strict=True))
-    return columns | {
-        name: Coded(calls, own) for name, own in zip(profiles.markers, codes, strict=True)
-    }
+    else:
+        cells = [Coded(calls, own) for own in codes]
+    return columns | dict(zip(profiles.markers, cells, strict=True))

@@ -74,7 +74,10 @@ def has_dash(cell: str) -> bool:
 
 def find_separator(cells: Iterable[str]) -> str:
     cells = list(cells)
-    return "/" if any(map(has_slash, cells)) else "-" if any(map(has_dash, cells)) else ","
+    for separator, holds in (("/", has_slash), ("-", has_dash)):
+        if any(holds(cell) and not is_date(cell) for cell in cells):
+            return separator
+    return ","
 
 
 def _split(cell: str, separator: str) -> list[str]:
@@ -127,12 +130,25 @@ def amelogenin_sex(cells: tuple[str, ...]) -> Sex:
     return Sex.FEMALE if words and words <= {"X", "XX"} else Sex.UNKNOWN
 
 
-def distinct_calls(labels: Sequence[str], codes: Ints) -> tuple[list[tuple[str, ...]], Ints]:
-    """The distinct rows of `labels[codes]`, and each row's place among them."""
-    first, inverse = np.arange(min(len(codes), 1)), np.zeros(len(codes), np.int64)
-    for column in codes.T:
-        if (column != column[:1]).any():
-            keys = inverse * len(labels) + column
-            _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    cells = [tuple(labels[code] for code in row) for row in codes[first].tolist()]
-    return cells, inverse.astype(np.int32)
+def distinct_numbers(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's place among them. All are below `bound`."""
+    if bound > 4 * keys.size:
+        used, inverse = np.unique(keys, return_inverse=True)
+        return used, inverse.reshape(keys.shape).astype(np.int32)
+    is_used = np.zeros(bound, bool)  # spares the sort
+    is_used[keys] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[keys]
+
+
+def distinct_calls(
+    labels: Sequence[str], columns: Iterable[Ints]
+) -> tuple[list[tuple[str, ...]], Ints]:
+    """The distinct calls whose cells are coded by `columns`, and the code of each call."""
+    cells: list[tuple[str, ...]] = [()]
+    codes: Ints = np.zeros(1, np.int32)
+    for column in columns:
+        keys = codes.astype(np.int64) * len(labels) + column
+        used, codes = distinct_numbers(keys, len(cells) * len(labels))
+        steps = (divmod(key, len(labels)) for key in used.tolist())
+        cells = [(*cells[earlier], labels[label]) for earlier, label in steps]
+    return cells, codes

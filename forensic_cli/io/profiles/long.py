@@ -137,7 +137,7 @@ def long_calls(
 
     rows, rejected = _controls(table, samples, type_column, named)
     samples = _restricted(samples, rows)
-    cells, codes = distinct_calls(grid.labels, grid.codes.T[rows])
+    cells, codes = distinct_calls(grid.labels, (column[rows] for column in grid.codes))
     # R fills the unused allele columns with NA, so there it does not mark half a genotype.
     cells = [(c[0], *("" if a.upper() in NOT_AVAILABLE else a for a in c[1:])) for c in cells]
     calls, row_samples = spread(

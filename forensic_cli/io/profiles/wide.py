@@ -20,6 +20,7 @@ from forensic_cli.io.profiles.calls import (
     Calls,
     distinct_calls,
     find_separator,
+    has_dash,
 )
 from forensic_cli.io.profiles.grid import ID_COLUMNS, POPULATION_COLUMNS, Grid, read_grid
 from forensic_cli.io.table import Table
@@ -56,43 +57,47 @@ def _shared_name(first: str, second: str, key: Callable[[str], str]) -> str | No
     return None
 
 
+def _may_be_paired(cells: Sequence[str], separator: str) -> bool:
+    """A slash rules it out. A dash may be part of an allele's name, unless most cells have one."""
+    if separator == "-":
+        return sum(cell.count("-") == 1 and has_dash(cell) for cell in cells) <= len(cells) / 2
+    return separator != "/"
+
+
 def group_columns(
     grid: Grid,
     columns: Sequence[int],
+    calls: Sequence[str],
     separator: str,
     key: Callable[[str], str],
-    may_be_single: Callable[[str], bool],
+    counts: Callable[[str], bool],
 ) -> tuple[list[Headed], str]:
     """Pair the grid's columns, which are the table's `columns`, if each holds one allele.
 
-    Also gives what parts the alleles in a cell, which is nothing if the columns are paired.
+    `calls` is the distinct cells that hold genotypes, and a name that `counts` must have as many
+    columns as the others. Also gives the `separator` in force: none if the columns are paired.
     """
-    table = grid.table
+    table, may_pair = grid.table, _may_be_paired(calls, separator)
     names = [table.header[column] for column in columns]
     blank = {i for i, name in enumerate(names) if not name and not any(grid.labels_in([i]))}
     groups: list[Headed] = []
     for i, name in enumerate(names):
-        follows = separator == "," and groups and groups[-1].columns == (i - 1,)
-        if follows and (shared := _shared_name(names[i - 1], name, key)):
+        follows = groups and groups[-1].columns == (i - 1,) and columns[i - 1] + 1 == columns[i]
+        if may_pair and follows and (shared := _shared_name(names[i - 1], name, key)):
             groups[-1] = Headed(shared, (i - 1, i))
         elif name:
             groups.append(Headed(name, (i,)))
         elif i not in blank:
             raise InputError(f"{table.name}: column {columns[i] + 1} holds values but has no name")
-    paired = [group for group in groups if not blank.issuperset(group.columns[1:])]
-    singles = [group for group in groups if len(group.columns) == 1]
-    if singles and all(may_be_single(group.name) for group in paired):
-        paired = paired if all(may_be_single(group.name) for group in singles) else []
-        separator = "" if paired else separator
-    elif paired:
-        separator = ""
-    if not separator and (lone := [g.name for g in singles if not may_be_single(g.name)]):
-        raise InputError(
-            f"{table.name}: there is only one column for {listing(lone)}, "
-            f"where {paired[0].name} has two"
-        )
+    # An empty column without a name is no sign of pairs, but is the second of a homozygous one.
     trimmed = [Headed(name, tuple(c for c in own if c not in blank)) for name, own in groups]
-    return trimmed, separator
+    if not (paired := [name for name, own in trimmed if len(own) == 2 and counts(name)]):
+        return trimmed, separator
+    if lone := [name for name, own in groups if len(own) == 1 and counts(name)]:
+        raise InputError(
+            f"{table.name}: there is only one column for {listing(lone)}, where {paired[0]} has two"
+        )
+    return trimmed, ""
 
 
 def grouped_calls(grid: Grid, groups: Sequence[Headed]) -> tuple[list[tuple[str, ...]], Ints]:
@@ -103,9 +108,7 @@ def grouped_calls(grid: Grid, groups: Sequence[Headed]) -> tuple[list[tuple[str,
         return [(label,) for label in grid.labels], codes
     seconds = grid.codes[[group.columns[-1] for group in groups]]
     seconds[[len(group.columns) == 1 for group in groups]] = len(grid.labels)
-    pairs = np.stack([grid.codes[firsts].ravel(), seconds.ravel()], axis=1)
-    cells, codes = distinct_calls([*grid.labels, ""], pairs)
-    return cells, codes.reshape(seconds.shape)
+    return distinct_calls([*grid.labels, ""], [grid.codes[firsts], seconds])
 
 
 def check_markers(name: str, markers: Sequence[str]) -> None:
@@ -152,12 +155,9 @@ def people_in_rows(first: Table, chunks: Iterable[Table], separator: str = "") -
     table, names = grid.table, [first.header[column] for column in columns]
     _check_ids(grid, id_column, names[0] if names else "")
     counted = [i for i, name in enumerate(names) if gives_genotypes(re.sub(_SUFFIX, "", name))]
+    calls = grid.labels_in(counted)
     groups, separator = group_columns(
-        grid,
-        columns,
-        separator or find_separator(grid.labels_in(counted)),
-        marker_key,
-        lambda marker: not gives_genotypes(marker),
+        grid, columns, calls, separator or find_separator(calls), marker_key, gives_genotypes
     )
     markers = [group.name for group in groups]
     if not markers and sex_column is None:
@@ -191,8 +191,8 @@ def markers_in_rows(first: Table, chunks: Iterable[Table], marker_column: int) -
     markers = [names[row] for row in rows]
     check_markers(table.name, markers)
     counted = grid.codes[:, [row for row in rows if gives_genotypes(names[row])]]
-    separator = find_separator(grid.labels[code] for code in np.unique(counted).tolist())
-    people, separator = group_columns(grid, columns, separator, str, lambda person: False)
+    calls = [grid.labels[code] for code in np.unique(counted).tolist()]
+    people, separator = group_columns(grid, columns, calls, find_separator(calls), str, bool)
     if not people:
         raise InputError(f"{table.name} has no samples; its header is {listing(table.header)}")
     cells, codes = grouped_calls(grid, people)
