@@ -96,8 +96,10 @@ class TwoGroups(Curve):
 
 
 def _z_values(scores: Floats, knots: Floats, z_of_knots: Floats, sd_hd: float) -> Floats:
-    within = np.clip(scores, knots[0], knots[-1])
-    return np.interp(within, knots, z_of_knots) + (scores - within) / sd_hd
+    # Among a million knots, rising scores are found many times faster than scattered ones.
+    distinct, rows = np.unique(scores, return_inverse=True)
+    within = np.clip(distinct, knots[0], knots[-1])
+    return (np.interp(within, knots, z_of_knots) + (distinct - within) / sd_hd)[rows]
 
 
 def natural_splines(df: int) -> Floats:

@@ -70,22 +70,36 @@ def api(count):
 
 WORKLOADS = [
     Workload(
-        "one finding",
+        "lr network: one finding",
         "forensic lr network examples/networks/sprinkler.yaml --hypothesis Rain=yes"
         " --finding Wet=yes",
     ),
     *(
-        Workload(f"40 findings, .{e}", f"forensic lr network n.{e} {WEIGH}", 100, "nodes", by_nodes)
+        Workload(
+            f"lr network: 40 findings, .{e}",
+            f"forensic lr network n.{e} {WEIGH}",
+            100,
+            "nodes",
+            by_nodes,
+        )
         for e in ("yaml", "net", "bif", "xdsl")
     ),
-    Workload("1,000 nodes", f"forensic lr network n.bif {WEIGH}", 40, "findings", by_findings),
-    Workload("a table of cases", f"forensic lr network n.bif {WEIGH}", 1000, "cases", by_cases),
     Workload(
-        "--posteriors",
+        "lr network: 1,000 nodes", f"forensic lr network n.bif {WEIGH}", 40, "findings", by_findings
+    ),
+    Workload(
+        "lr network: a table of cases",
+        f"forensic lr network n.bif {WEIGH}",
+        1000,
+        "cases",
+        by_cases,
+    ),
+    Workload(
+        "lr network: --posteriors",
         "forensic lr network n.bif --posteriors --finding n50=s0 --finding n99=s1",
         100,
         "nodes",
         by_nodes,
     ),
-    Workload("API: weigh", api, 1000, "cases"),
+    Workload("lr network API: weigh", api, 1000, "cases"),
 ]
