@@ -13,6 +13,7 @@ from forensic_cli.dvi.posteriors import Level, all_at_once, each_body_alone, eac
 from forensic_cli.dvi.problem import Posed, Problem
 from forensic_cli.dvi.ranking import best_assignments, check_count
 from forensic_cli.errors import InputError
+from forensic_cli.io import audit
 from forensic_cli.io.dvi_results import finding_columns, ranking_columns
 from forensic_cli.io.dvi_tables import read_fixed, read_further_evidence, read_pairs
 from forensic_cli.io.messages import progress
@@ -47,6 +48,9 @@ def _pairs(
     source: EventOptions, genetics: GeneticOptions, files: list[str] | None, as_pairs: bool
 ) -> tuple[Pairs, list[str], dict[str, Any]]:
     if not source.has_genotypes():
+        # A config file's theta is meant for the dvi pairs that may stand before this in a pipe.
+        if genetics.theta and any(a.startswith("--theta") for a in audit.current().arguments):
+            raise InputError("--theta cannot change LRs that are given; apply it in dvi pairs")
         return read_pairs(files or ["-"], as_pairs, source.allow_empty), [], {}
     event = source.read(files, genetics)
     if theta := max(marker.model.theta for marker in event.markers):

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from forensic_cli.arrays import Floats, distinct_rows
+from forensic_cli.arrays import distinct_rows
 from forensic_cli.dvi.contest import Contest, Marginals, no_assignment
-from forensic_cli.dvi.exact import SMALL_COST, exact_plan
+from forensic_cli.dvi.exact import EXACT_COST, exact_plan
 from forensic_cli.dvi.log_sums import greatest, ln
 from forensic_cli.dvi.propagation import propagate
 from forensic_cli.dvi.pruning import independent_parts, log_bounds
 from forensic_cli.dvi.sampling import sample
-from forensic_cli.dvi.scaling import log_offers, log_shares
+from forensic_cli.dvi.scaling import Offers, quick_offers, settled_offers
 
 _LOG_NEGLIGIBLE = np.log(1e-8)
 # A `none` of 0 is raised to this far below the body's other prospects, so that all is finite.
@@ -63,26 +63,30 @@ def _corrected(contest: Contest, believed: Marginals, sampled: Marginals) -> Mar
     )
 
 
-def _one_part(contest: Contest, log_a: Floats) -> Marginals:
-    if plan := exact_plan(contest, SMALL_COST):
+def _one_part(contest: Contest, settled: Offers | None) -> Marginals:
+    if plan := exact_plan(contest, EXACT_COST):
         return plan.run()
-    believed, has_loops = propagate(contest, log_a)
-    sampled = sample(contest, log_a) if has_loops else None
+    believed, has_loops = propagate(contest, settled.log_a if settled else quick_offers(contest))
+    sampled = sample(contest, settled or settled_offers(contest)) if has_loops else None
     return believed if sampled is None else _corrected(contest, believed, sampled)
 
 
 def approximate(contest: Contest) -> Marginals:
-    kept, is_closed = np.arange(len(contest.family)), contest.log_none == -np.inf
+    """Drop the options below 1e-8, and solve each part that is left as well as can be afforded."""
+    kept, is_closed, settled = np.arange(len(contest.family)), contest.log_none == -np.inf, None
     if is_closed.any():
         _check_room(contest)
     else:
         kept = np.flatnonzero(log_bounds(contest) > _LOG_NEGLIGIBLE)
-    log_a = log_offers(likely := contest.take(kept))
-    kept = kept[log_shares(likely, log_a)[0] > 1.5 * _LOG_NEGLIGIBLE]
-    soft = replace(contest, log_none=np.where(is_closed, _LOG_SOFT - log_a, contest.log_none))
+    if (contest.log_none < 0).any():  # the bound says little or nothing
+        settled = settled_offers(bounded := contest.take(kept))
+        kept = kept[settled.likely(bounded, _LOG_NEGLIGIBLE)]
+        soft = _LOG_SOFT - settled.log_slack - settled.log_a
+        contest = replace(contest, log_none=np.where(is_closed, soft, contest.log_none))
     whole = contest.nothing_placed()
-    for part in independent_parts(soft.take(kept)):
-        whole.insert(part, kept, _one_part(part.contest, log_a[part.bodies]))
+    for part in independent_parts(contest.take(kept)):
+        own = settled and settled._replace(log_a=settled.log_a[part.bodies])
+        whole.insert(part, kept, _one_part(part.contest, own))
     if (whole.none[is_closed] > np.log(0.5)).any():
         raise no_assignment()
     whole.none[is_closed] = -np.inf

@@ -30,17 +30,18 @@ class Findings(NamedTuple):
     is_rough: Bools
 
     def take(self, rows: Ints | Bools) -> "Findings":
-        return Findings(*(column[rows] for column in self))  # type: ignore[arg-type]
+        return Findings._make(column[rows] for column in self)
 
     def joined(self, other: "Findings") -> "Findings":
-        return Findings(*map(np.concatenate, zip(self, other, strict=True)))
+        return Findings._make(map(np.concatenate, zip(self, other, strict=True)))
 
 
 def _ties(body: Ints, posterior: Floats) -> Ints:
     """Number the runs of equal posteriors, in rows sorted by body and falling posterior."""
     is_new = np.ones(len(body), bool)
     is_new[1:] = (body[1:] != body[:-1]) | (posterior[1:] < posterior[:-1] * (1 - _TIE))
-    return np.cumsum(is_new) - 1
+    tie: Ints = np.cumsum(is_new) - 1
+    return tie
 
 
 def _graded(posterior: Floats, bar: float, is_none: bool) -> Ints:
@@ -50,7 +51,7 @@ def _graded(posterior: Floats, bar: float, is_none: bool) -> Ints:
 
 def _of_pairs(problem: Problem, found: Posteriors, bar: float, show: float) -> Findings:
     bodies, people = found.pair.shape
-    body, person = np.nonzero(found.pair >= min(show, bar / people / 2))
+    body, person = np.nonzero(found.pair >= min(show, bar / (people + 1)))
     order = np.lexsort((-found.pair[body, person], body))
     body, person = body[order], person[order]
     posterior = found.pair[body, person]

@@ -161,8 +161,8 @@ class Contest:
         taken = self.take(options)
         families, family = _renumbered(taken.family, self.families)
         bodies, body = _renumbered(taken.body, self.bodies)
-        weights = {"log_empty": self.log_empty[families], "log_none": self.log_none[bodies]}
-        return Part(replace(taken, family=family, body=body, **weights), options, families, bodies)
+        taken = replace(taken, log_empty=self.log_empty[families], log_none=self.log_none[bodies])
+        return Part(replace(taken, family=family, body=body), options, families, bodies)
 
     def transposed(self) -> "Contest":
         """Bodies contest families. This is the same sum if every option is one pair."""

@@ -38,8 +38,9 @@ class Pairs(NamedTuple):
     def at_least(self, log10_lr: float) -> Bools:
         """The pairs that reach an LR, and the best of each body and of each person."""
         kept = self.log10_lr >= log10_lr
-        kept[np.arange(len(self.bodies)), self.log10_lr.argmax(axis=1)] = True
-        kept[self.log10_lr.argmax(axis=0), np.arange(len(self.people))] = True
+        if not kept.all():
+            kept[np.arange(len(self.bodies)), self.log10_lr.argmax(axis=1)] = True
+            kept[self.log10_lr.argmax(axis=0), np.arange(len(self.people))] = True
         return kept
 
 
@@ -61,6 +62,8 @@ def genotype_pairs(
 ) -> Pairs:
     names, people = bodies.typed.ids, event.people
     check_size(len(names), len(people))
+    if not names:
+        return table_pairs(names, people, np.zeros((0, len(people))))
     placer, log10_lr = Placer(event, bodies.typed), np.empty((len(people), len(names)))
     families = event.family_of_people().tolist()
     for person, _, scores in placer.answers([Question(f, p) for p, f in enumerate(families)]):

@@ -57,14 +57,14 @@ def _exact(problem: Problem, pair: Floats, none: Floats | None) -> Posteriors:
 def each_pair_alone(problem: Problem) -> Posteriors:
     """LR / (LR + W + M − 1): the body is this person, or any other listed or unlisted one."""
     log_lr = problem.given_fixed[0] * LN10
-    total = np.logaddexp(log_lr, ln(np.array(problem.others + (log_lr.shape[1] - 1.0))))
+    total = np.logaddexp(log_lr, ln(np.array(problem.others + max(log_lr.shape[1] - 1.0, 0.0))))
     return _exact(problem, np.exp(log_lr - np.nan_to_num(total, neginf=0.0)), None)
 
 
 def each_body_alone(problem: Problem) -> Posteriors:
     """LR / (w + Σ LR), over the people who are not fixed."""
     log_lr, log_none = problem.given_fixed[0] * LN10, problem.log_none
-    top = np.maximum(log_lr.max(axis=1), log_none)
+    top = np.maximum(log_lr.max(axis=1, initial=-np.inf), log_none)
     if (top == -np.inf).any():
         raise no_assignment()
     pair, none = np.exp(log_lr - top[:, None]), np.exp(log_none - top)
@@ -80,7 +80,7 @@ def _unfound(posed: Posed, chance: Floats, empty: Floats) -> Floats:
     rank = np.empty(len(order), np.intp)
     rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[family_of[order]]
     unfound = empty[family_of]
-    for place in range(sizes.max() if sizes.max() > 1 else 0):
+    for place in range(sizes[sizes > 1].max(initial=0)):
         is_out = contest.per_option((rank == place)[contest.person]) == 0
         rest = np.bincount(contest.family, chance * is_out, contest.families)
         unfound[rank == place] += rest[family_of[rank == place]]

@@ -11,7 +11,7 @@ from forensic_cli.dvi.exact import plain_sweep, untracked_weights
 from forensic_cli.dvi.joint import Joint
 from forensic_cli.dvi.log_sums import LN10, greatest
 from forensic_cli.dvi.problem import Posed, Problem
-from forensic_cli.dvi.programming import best_by_programming
+from forensic_cli.dvi.programming import Programme
 from forensic_cli.dvi.subsets import BEST, Sweep
 from forensic_cli.errors import InputError
 
@@ -72,6 +72,8 @@ def _by_sweep(sweep: Sweep, count: int) -> list[Ints]:
 
 def best_options(contest: Contest, count: int, most: float = _COST_OF_A_SWEEP) -> list[Ints]:
     """The options of each of the best assignments."""
+    if not len(contest.family):
+        return [] if (contest.log_none == -np.inf).any() else [np.zeros(0, np.intp)]
     is_wanted = np.bincount(contest.body, minlength=contest.bodies) > 0
     if (contest.log_none[~is_wanted] == -np.inf).any():
         return []
@@ -85,7 +87,7 @@ def best_options(contest: Contest, count: int, most: float = _COST_OF_A_SWEEP) -
         raise InputError(
             f"--assignments {count:,} is past the limit of {MAX_BY_PROGRAMMING} for a large event"
         )
-    return best_by_programming(contest, count)
+    return Programme(contest).ranked(count)
 
 
 def check_count(count: int, bodies: int) -> None:

@@ -36,7 +36,7 @@ class Options(NamedTuple):
     bodies: Ints
     log10_lr: Floats
 
-    def take(self, rows: Ints | Bools) -> "Options":
+    def take(self, rows: Ints | Bools | slice) -> "Options":
         return Options(self.bodies[rows], self.log10_lr[rows])
 
 
@@ -90,9 +90,9 @@ class Search:
         return [member for member in range(first, len(self.people)) if member not in members]
 
     def _candidates(self, member: int) -> Bools:
-        if self.is_rough:
-            return self._single[member] + self._offer > _LOG10_ROUGH_CUT - 3
-        return self._single[member] > self._cut
+        least = _LOG10_CUT - self._offer if self.is_rough else self._cut
+        is_candidate: Bools = self._single[member] > least
+        return is_candidate
 
     def sizes(self) -> list[int]:
         """Turn rough if need be, and say how many options of each set wait to be extended."""
@@ -140,7 +140,8 @@ class Search:
         fixed_bodies, fixed_people = np.array(self._fixed, np.intp).reshape(-1, 2).T
         for members, options in self._latest.items():
             for member in self._next_members(members):
-                parents = options.take(self._allowed(members, options.bodies, member).any(axis=1))
+                allowed = self._allowed(members, options.bodies, member)
+                parents = options.take(np.flatnonzero(allowed.any(axis=1)))
                 if len(parents.bodies):
                     placed = (*fixed_people.tolist(), *(self.people[each] for each in members))
                     before = np.tile(fixed_bodies, (len(parents.bodies), 1))
@@ -204,7 +205,7 @@ def search_together(
             search, question, members, parents, member = asked[number]
             if log10_other is not None:
                 step += log10_other[:, question.person]
-            search.extend(members, Options(*(each[rows] for each in parents)), member, step)
+            search.extend(members, parents.take(rows), member, step)
             advance(len(step) / work / rounds)
         for search in searches:
             search.finish_round()

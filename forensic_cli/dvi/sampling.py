@@ -13,8 +13,8 @@ import numpy as np
 from forensic_cli.arrays import Floats, Ints
 from forensic_cli.dvi.contest import Contest, Marginals
 from forensic_cli.dvi.log_sums import ln
-from forensic_cli.dvi.programming import best_by_programming
-from forensic_cli.dvi.scaling import log_shares
+from forensic_cli.dvi.programming import Programme
+from forensic_cli.dvi.scaling import Offers, log_shares
 
 _LOG_UNSEEN = np.log(1e-7)
 # Steps of all chains together, and of each chain for each seat that is in doubt.
@@ -133,14 +133,14 @@ def _run(seating: _Seating, start: Ints, random: np.random.Generator) -> Floats:
     return counts
 
 
-def sample(contest: Contest, log_a: Floats) -> Marginals | None:
+def sample(contest: Contest, offers: Offers) -> Marginals | None:
     """None if the likely options make no assignment. The same contest gives the same result."""
     whole = _with_none_as_people(contest)
-    part = whole.part(np.flatnonzero(log_shares(whole, log_a)[0] > _LOG_UNSEEN))
-    if part.contest.bodies < contest.bodies or not (start := best_by_programming(part.contest, 1)):
+    part = whole.part(offers.likely(whole, _LOG_UNSEEN))
+    if part.contest.bodies < contest.bodies or not (start := Programme(part.contest).ranked(1)):
         return None
     random = np.random.default_rng(0)
-    counts = _run(_Seating(part.contest, log_a, random), start[0], random)
+    counts = _run(_Seating(part.contest, offers.log_a, random), start[0], random)
     if not counts.any():
         return None
     log_chance = ln(counts * part.contest.families / counts.sum())

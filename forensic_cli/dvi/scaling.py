@@ -1,17 +1,35 @@
-"""Sinkhorn's scaling: one offer for each body, such that the families' shares of it sum to 1.
+"""Sinkhorn's scaling: one offer a for each body, such that none × a + Σ shares of it is 1.
 
-The shares are more even than the posteriors, so they overlook no serious rival. They choose what
-is pruned in a closed list, the blocks of belief propagation, and the steps of the sampler.
+The shares are more even than the posteriors, so they overlook no serious rival. They choose the
+blocks of belief propagation, the steps of the sampler, and what is pruned in a closed list.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Floats
-from forensic_cli.dvi.contest import Contest
+from forensic_cli.arrays import Floats, Ints
+from forensic_cli.dvi.contest import Contest, no_assignment
 from forensic_cli.dvi.log_sums import log_sums
+from forensic_cli.dvi.programming import Programme
 
-_ROUNDS, _ROUNDS_PER_TEMPERATURE = 60, 8
-_LOG_LOST = -40.0
+_ROUNDS, _ROUNDS_PER_TEMPERATURE = 40, 5
+_DESCENTS = 300
+# An option that costs the best assignment this much has no share worth counting.
+_LOG_LOST = 30.0
+
+
+class Offers(NamedTuple):
+    """`log_slack` is by how much the shares can understate an option of the best assignment.
+
+    It is 0 unless halves of several options fit together better than any whole ones.
+    """
+
+    log_a: Floats
+    log_slack: float = 0.0
+
+    def likely(self, contest: Contest, log_least: float) -> Ints:
+        return np.flatnonzero(log_shares(contest, self.log_a)[0] > log_least - self.log_slack)
 
 
 def log_shares(contest: Contest, log_a: Floats, temperature: float = 1.0) -> tuple[Floats, Floats]:
@@ -21,21 +39,52 @@ def log_shares(contest: Contest, log_a: Floats, temperature: float = 1.0) -> tup
     return weight - total[contest.family], contest.log_empty / temperature - total
 
 
-def log_offers(contest: Contest) -> Floats:
-    """Repeat a ← a / (none × a + Σ shares). Every body needs an option or a `none` above 0.
+def quick_offers(contest: Contest) -> Floats:
+    """Repeat a ← a / (none × a + Σ shares), first on flattened weights so as to cross many bans.
 
-    The weights start flattened and are sharpened by degrees, which lets an offer cross any number
-    of bans. Options that have lost out are dropped on the way.
+    Where bodies can hardly be left this settles slowly, so nothing may be pruned by it.
     """
-    log_a = np.zeros(contest.bodies)
-    weights = np.concatenate([contest.log_lr, contest.log_none[contest.log_none > -np.inf], [1]])
-    for halvings in range(int(np.log2(np.abs(weights).max())), -1, -1):
+    log_a = -contest.log_none
+    spread = np.abs(contest.log_lr + contest.per_option(log_a[contest.body])).max(initial=4.0)
+    for halvings in range(int(np.log2(spread)) - 2, -1, -1):
         temperature = 2.0**halvings
         for _ in range(_ROUNDS_PER_TEMPERATURE if halvings else _ROUNDS):
             share = log_shares(contest, log_a, temperature)[0]
             demand = log_sums(share[contest.option], contest.body, contest.bodies)
-            demand = np.logaddexp(demand, (contest.log_none + log_a) / temperature)
-            log_a -= temperature * demand
-        is_alive = share - contest.per_option(np.minimum(demand, 0)[contest.body]) > _LOG_LOST
-        contest = contest.take(np.flatnonzero(is_alive))
+            log_a -= temperature * np.logaddexp(demand, (contest.log_none + log_a) / temperature)
     return log_a
+
+
+def settled_offers(contest: Contest) -> Offers:
+    """Minimise Σ ln(a family's total) + Σ (none × a − ln a), whose gradient is the imbalance.
+
+    The start is the prices of the best assignment, which are right but for the entropy.
+    """
+    from scipy.optimize import Bounds, minimize
+
+    programme, slack = Programme(contest), 0.0
+    loss, bound, start = programme.relaxed
+    if not contest.is_pairs():
+        if not (best := programme.ranked(1)):
+            raise no_assignment()
+        slack = max(0.0, bound - float(programme.gain[best[0]].sum()))
+    near = contest.take(np.flatnonzero(loss < _LOG_LOST))
+    log_share, log_empty = log_shares(near, start)
+    log_none = contest.log_none + start
+
+    def imbalance(change: Floats) -> tuple[float, Floats]:
+        weight = log_share + near.per_option(change[near.body])
+        total, left = near.per_family(weight, log_empty), np.exp(log_none + change)
+        demand = np.bincount(near.body, np.exp(weight - total[near.family])[near.option], len(left))
+        return float(total.sum() + left.sum() - change.sum()), left + demand - 1
+
+    bounds = Bounds(-_LOG_LOST / 2, np.minimum(_LOG_LOST / 2, np.maximum(-log_none, 0.0)))
+    found = minimize(
+        imbalance,
+        np.zeros(contest.bodies),
+        method="L-BFGS-B",
+        jac=True,
+        bounds=bounds,
+        options={"maxiter": _DESCENTS, "gtol": 1e-4, "ftol": 0.0},
+    )
+    return Offers(start + found.x, slack)

@@ -14,10 +14,10 @@ from forensic_cli.dvi.joint import solve_contest
 from forensic_cli.dvi.pairs import table_pairs
 from forensic_cli.dvi.posteriors import all_at_once
 from forensic_cli.dvi.problem import Problem
-from forensic_cli.dvi.programming import best_by_programming
+from forensic_cli.dvi.programming import Programme
 from forensic_cli.dvi.pruning import log_bounds
 from forensic_cli.dvi.ranking import best_assignments, best_options
-from forensic_cli.dvi.scaling import log_offers
+from forensic_cli.dvi.scaling import settled_offers
 from forensic_cli.errors import InputError
 from tests.dvi import enumeration, hard_tables
 
@@ -121,8 +121,8 @@ def test_families_agree_with_enumeration_by_every_route(seed, monkeypatch):
     pruned = solve_contest(contest, np.zeros(3, bool)).marginals
     assert np.exp(pruned.option) == pytest.approx(expected, abs=joint.LOSS)
     best = sorted(weight, key=weight.get, reverse=True)[:3]
-    for search in (best_options, best_by_programming):
-        assert [tuple(sorted(options.tolist())) for options in search(contest, 3)] == best
+    for ranked in (best_options(contest, 3), Programme(contest).ranked(3)):
+        assert [tuple(sorted(options.tolist())) for options in ranked] == best
 
 
 def test_a_few_people_among_many_bodies_are_exact():
@@ -149,7 +149,7 @@ def test_weights_beyond_a_double():
 @pytest.fixture
 def only_approximations(monkeypatch):
     """Small blocks and short chains, on tables whose exact sums are known."""
-    monkeypatch.setattr(approximate, "SMALL_COST", 0)
+    monkeypatch.setattr(approximate, "EXACT_COST", 0)
     monkeypatch.setattr(propagation, "_BLOCK_SIZES", (8,))
     monkeypatch.setattr(sampling, "_STEPS", 3e6)
 
@@ -170,7 +170,10 @@ def test_approximations_stay_near_exact_sums(kind, unlisted):
 @pytest.mark.parametrize("closed", [True, False])
 def test_the_sampler_weighs_relatives_together(closed):
     contest = random_contest(np.random.default_rng(5), 5, [2, 1, 3], closed, 1.5)
-    expected, found = exact.exact_plan(contest).run(), sampling.sample(contest, log_offers(contest))
+    expected, found = (
+        exact.exact_plan(contest).run(),
+        sampling.sample(contest, settled_offers(contest)),
+    )
     for own, other in zip(found[:3], expected[:3], strict=True):
         assert np.exp(own) == pytest.approx(np.exp(other), abs=0.02)
 
