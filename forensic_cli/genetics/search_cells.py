@@ -19,7 +19,7 @@ from forensic_cli.genetics.markers import Marker
 from forensic_cli.genetics.relationships import Comparison
 
 MAX_LOOK_UPS = 1 << 28
-_JOBS_AT_A_TIME = 1 << 17
+_JOBS_AT_A_TIME = 1 << 15
 
 # A marker's index, its two alleles (the greater index first), and whether drop-out applies.
 Cell = tuple[int, int, int, bool]
