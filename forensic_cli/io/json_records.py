@@ -3,6 +3,8 @@
 import json
 import re
 import unicodedata
+from collections import Counter
+from itertools import chain
 from typing import Any
 
 from forensic_cli.errors import InputError
@@ -28,20 +30,25 @@ def _load(name: str, text: str, first_line: int) -> Any:
         raise InputError(f"{name}: the JSON is nested too deeply to be a table") from None
 
 
+def _text(place: str, key: str, value: Any) -> str:
+    if isinstance(value, list):
+        raise InputError(f"{place}: {key} holds more than one value")
+    text = "" if value is None else str(value).lower() if isinstance(value, bool) else value
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError(f"{place}: an escape is only half of a Unicode character")
+    return unicodedata.normalize("NFC", text)
+
+
 def _cells(place: str, record: Any) -> dict[str, str]:
     if not isinstance(record, _Pairs):
         raise InputError(f"{place}: a JSON table holds objects, one for each row")
-    cells: dict[str, str] = {}
-    for key, value in record:
-        if key in cells or isinstance(value, list):
-            fault = "is repeated" if key in cells else "holds more than one value"
-            raise InputError(f"{place}: {key} {fault}")
-        text = "" if value is None else str(value).lower() if isinstance(value, bool) else value
-        if not (key.isascii() and text.isascii()):
-            if re.search("[\ud800-\udfff]", key + text):
-                raise InputError(f"{place}: an escape is only half of a Unicode character")
-            key, text = unicodedata.normalize("NFC", key), unicodedata.normalize("NFC", text)
-        cells[key] = text
+    cells = {
+        key: value if type(value) is str and value.isascii() else _text(place, key, value)
+        for key, value in record
+    }
+    if len(cells) < len(record):
+        ((key, _),) = Counter(key for key, _ in record).most_common(1)
+        raise InputError(f"{place}: {key} is repeated")
     return cells
 
 
@@ -54,8 +61,9 @@ def json_sheet(name: str, text: str) -> Sheet:
     else:
         unit, numbered = "record", [(1, _load(name, text, 1))]
     records = [(n, _cells(f"{name}, {unit} {n}", record)) for n, record in numbered]
-    header = list(dict.fromkeys(key for _, record in records for key in record))
+    header = list(dict.fromkeys(chain.from_iterable(record for _, record in records)))
     if len(header) * len(records) > MAX_CELLS:
         raise InputError(f"{name} has more than the limit of {MAX_CELLS:,} cells")
     rows = ((n, [record.get(key, "") for key in header]) for n, record in records)
-    return collect(name, [(1, header), *rows])._replace(unit=unit)
+    names = [_text(name, key, key) for key in header]
+    return collect(name, chain([(1, names)], rows))._replace(unit=unit)

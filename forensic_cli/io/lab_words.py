@@ -1,13 +1,12 @@
 """Words that mean the same in profiles, frequency tables and pedigrees."""
 
 import re
-import unicodedata
 
 from forensic_cli.genetics.alleles import is_numeric, spell_allele
 from forensic_cli.genetics.pedigree import Sex
+from forensic_cli.io.numbers import TO_ASCII
 from forensic_cli.names import marker_key
 
-REMARK_COLUMNS = frozenset({"comment", "comments", "remark", "remarks", "note", "notes"})
 SEX_WORDS = {
     **dict.fromkeys(["1", "1.0", "m", "male"], Sex.MALE),
     **dict.fromkeys(["2", "2.0", "f", "female"], Sex.FEMALE),
@@ -40,7 +39,7 @@ def is_y_marker(key: str) -> bool:
 
 def read_allele(text: str) -> str:
     """As `spell_allele`, and also for 1.50E+01 and the full-width digits of Asian keyboards."""
-    plain = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    plain = text if text.isascii() else text.translate(TO_ASCII)
     if "E+" in plain.upper() and re.fullmatch(r"[0-9][.,]?[0-9]*[eE]\+0*[0-3]", plain):
         plain = f"{float(plain.replace(',', '.')):.4f}"
     return spell_allele(plain) if is_numeric(plain) else text

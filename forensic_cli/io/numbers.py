@@ -16,10 +16,13 @@ _NUMBER = re.compile(
 # 1,234 and 1.234 are a thousand or about one, depending on who saved the file.
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SMALLEST_EXACT = 1e-300
+# The minus sign of typesetting, and the full-width characters of Asian keyboards.
+TO_ASCII = {0x2212: "-"} | {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}
 
 
-class BadCell(Exception):
+class BadCell(InputError):
     def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
         self.row, self.cause = row, cause
 
 
@@ -58,7 +61,7 @@ def parse_numbers(
         return plain
     column = coded(cells)
     blank = {word.casefold() for word in blanks}
-    texts = [text.replace("\u2212", "-") for text in column.labels]
+    texts = [text if text.isascii() else text.translate(TO_ASCII) for text in column.labels]
     values = np.full(len(texts), np.nan)
     for label, text in enumerate(texts):
         if _NUMBER.fullmatch(text):
@@ -76,7 +79,7 @@ def parse_numbers(
 
 
 def _log10_of_text(text: str) -> float:
-    mantissa, _, exponent = text.lower().replace(",", ".").replace("\u2212", "-").partition("e")
+    mantissa, _, exponent = text.lower().replace(",", ".").partition("e")
     whole, _, fraction = mantissa.lstrip("+-").partition(".")
     if whole.startswith("inf"):
         return math.inf
@@ -100,9 +103,9 @@ def parse_log10s(
         column = coded(cells)
         exact = np.zeros(len(column.labels))
         for label in np.unique(column.codes[extreme]).tolist():
-            text = column.labels[label]
+            text = column.labels[label].translate(TO_ASCII)
             exact[label] = _log10_of_text(text)
-            if text.startswith(("-", "\u2212")) and exact[label] > -math.inf:
+            if text.startswith("-") and exact[label] > -math.inf:
                 raise BadCell(first_row(column, label), f"{text} is negative")
         logs[extreme] = exact[column.codes[extreme]]
     return logs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from forensic_cli.errors import InputError
 from forensic_cli.genetics.pedigree import Pedigree, Person, checked_pedigree
 from forensic_cli.io.lab_words import SEX_WORDS, sex_fault
-from forensic_cli.io.sheet import Sheet, read_sheet, without_titles
+from forensic_cli.io.sheet import Sheet, from_row, read_sheet, without_titles
 from forensic_cli.io.source import Source
 from forensic_cli.io.table import Table, sheet_table
 from forensic_cli.names import name_key
@@ -64,7 +64,7 @@ def _table(source: Source) -> Table:
         # Spaces part a title into several cells too. Unlike a person, it does not end in a sex.
         words = {word.casefold() for word in sheet.rows[0][3:5]}
         if not _is_header(sheet.rows[0]) and words.isdisjoint(SEX_WORDS):
-            sheet = sheet._replace(rows=sheet.rows[1:], lines=sheet.lines[1:])
+            sheet = from_row(sheet, 1)
     table = sheet_table(sheet if _is_header(sheet.rows[0]) else _with_header(sheet))
     if not len(table):
         raise InputError(f"{source.name} has a header but no rows")

@@ -12,6 +12,7 @@ from forensic_cli.io.source import Source, decode
 DELIMITERS = "\t;,"
 MAX_TITLES = 50
 _JSON_START = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
+_NUMBER_LIKE = re.compile(r"[-+0-9.,]+(e[-+]?[0-9]+)?|[-+]?inf|na|nan", re.I)
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 
 
@@ -119,6 +120,18 @@ def read_sheet(source: Source, otherwise: str = "\t") -> Sheet:
     return sheet
 
 
+def _titles_of_one_column(sheet: Sheet) -> int:
+    """How many rows of text stand above a one-word header that has numbers below it."""
+    cells = [max(row) for row in sheet.rows[: MAX_TITLES + 2]]
+    first = next((i for i, cell in enumerate(cells) if _NUMBER_LIKE.fullmatch(cell)), 0)
+    is_titled = first > 1 and " " in cells[0] and re.fullmatch(r"\w+", cells[first - 1])
+    return first - 1 if is_titled else 0
+
+
+def from_row(sheet: Sheet, start: int) -> Sheet:
+    return sheet._replace(rows=sheet.rows[start:], lines=sheet.lines[start:]) if start else sheet
+
+
 def without_titles(sheet: Sheet) -> Sheet:
     """Drop the rows of one filled cell that stand above the first row with several."""
     filled = ([i for i, cell in enumerate(row) if cell] for row in sheet.rows[: MAX_TITLES + 1])
@@ -129,7 +142,6 @@ def without_titles(sheet: Sheet) -> Sheet:
             is_header = (
                 lone and lone[-1] > columns[0] and len(columns) == 2 and lone[-1] == columns[1]
             )
-            start = len(lone) - bool(is_header)
-            return sheet._replace(rows=sheet.rows[start:], lines=sheet.lines[start:])
+            return from_row(sheet, len(lone) - bool(is_header))
         lone.append(columns[0])
-    return sheet
+    return from_row(sheet, _titles_of_one_column(sheet))

@@ -14,6 +14,7 @@ from forensic_cli.io import cells as column_of
 from forensic_cli.io.numbers import BadCell, parse_log10s, parse_numbers
 from forensic_cli.io.sheet import (
     Sheet,
+    from_row,
     is_json,
     is_workbook,
     read_sheet,
@@ -26,6 +27,7 @@ from forensic_cli.names import name_key
 
 MAX_LINE_BYTES = 50 * 10**6
 FIRST_LINES = 100
+REMARK_COLUMNS = frozenset({"comment", "comments", "remark", "remarks", "note", "notes"})
 _WRITTEN_BY_US = ({"lr", "log10_lr"}, {"p_hp", "p_hd"})
 
 
@@ -67,7 +69,8 @@ class Table:
         return column
 
     def allow_only(self, names: Sequence[str]) -> None:
-        known = set(map(name_key, names))
+        """Refuse any other column, except one of remarks."""
+        known = REMARK_COLUMNS.union(map(name_key, names))
         for name, key in zip(self.header, self.keys, strict=True):
             if key not in known:
                 raise InputError(
@@ -131,10 +134,6 @@ def _row_width(sheet: Sheet) -> int:
     return len(header)
 
 
-def _body(sheet: Sheet) -> Sheet:
-    return sheet._replace(rows=sheet.rows[1:], lines=sheet.lines[1:])
-
-
 def _without_blank_columns(table: Table) -> Table:
     kept = [i for i, name in enumerate(table.header) if name or any(table.columns[i])]
     if len(kept) == len(table.header):
@@ -146,7 +145,7 @@ def _without_blank_columns(table: Table) -> Table:
 
 def _below_header(sheet: Sheet) -> Table:
     sheet = without_titles(sheet)
-    return _from_rows(_body(sheet), sheet.rows[0], _row_width(sheet))
+    return _from_rows(from_row(sheet, 1), sheet.rows[0], _row_width(sheet))
 
 
 def sheet_table(sheet: Sheet) -> Table:
@@ -207,7 +206,7 @@ def _stream(source: Source, limit: int | None) -> Iterator[Table]:
         raise InputError(f"{source.name} starts with more than {FIRST_LINES} empty lines")
     header, width = sheet.rows[0], _row_width(sheet)
     _check_finished(source, sheet, first)
-    yield _from_rows(_body(sheet), header, width)
+    yield _from_rows(from_row(sheet, 1), header, width)
     line_number, block = 1 + _count_lines(start), first[len(start) :] or next(blocks, b"")
     while block:
         _check_finished(source, sheet, block)

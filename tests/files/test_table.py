@@ -136,6 +136,12 @@ def test_streamed_columns_code_and_convert_like_lists(write, streamed):
     assert table.numbers(1).tolist() == [i + 0.5 for i in range(300)]
 
 
+def test_remarks_are_the_only_other_column_allowed(write):
+    read_table(write("t", "x,Remarks\n1,checked\n")).allow_only(["x"])
+    with pytest.raises(InputError, match="unknown column y"):
+        read_table(write("t", "x,y\n1,2\n")).allow_only(["x"])
+
+
 def test_a_file_past_the_limit_is_refused(write):
     with pytest.raises(InputError, match="limit"):
         source.Source(write("t", "x" * 2000)).whole(1000)
@@ -147,6 +153,10 @@ def test_a_file_past_the_limit_is_refused(write):
         ("x;y\n1,234;a\n", [1.234]),
         ("x\ty\n1,234\ta\n0,5\tb\n", [1.234, 0.5]),
         ("x\n0,5\n\u22122\n", [0.5, -2]),
+        ("Scores of run 4\n\nx\n0,5\n2\n", [0.5, 2]),
+        ("my x\nNA\n2\n", "line 2, column my x: NA is not a number"),
+        ("x\n５．２\n", [5.2]),
+        ("x\n10²\n", "not a number"),
         ("x\ty\n1,234\ta\n", "ambiguous"),
         ("x;y\n1.234;a\n0,5;b\n", "ambiguous"),
         ("x\n1_0\n", "line 2, column x: 1_0 is not a number"),

@@ -3,6 +3,7 @@
 import re
 
 from forensic_cli.errors import InputError
+from forensic_cli.genetics.alleles import is_numeric
 from forensic_cli.genetics.markers import Frequencies
 from forensic_cli.io.frequencies.listed import Listed, choose_population, normalised
 from forensic_cli.io.frequencies.tables import table_listed
@@ -22,8 +23,8 @@ def _sheet_listed(sheet: Sheet, population: str | None) -> Listed:
         heads = [row for row, cells in enumerate(rows) if name_key(cells[0]) == "allele"]
         if heads[1:] or any(cells[0] == "" for row in heads for cells in rows[row + 1 : row + 2]):
             return blocks.strider_csv(sheet, population)
-        first = next((cells for cells in rows if any(cells[1:])), [""])
-        if first[0] and re.fullmatch(r"[-+0-9.,eE% ]+|NA", first[1]):
+        first = next((cells for cells in rows if any(cells[1:])), ["", ""])
+        if first[0] and not heads and (is_numeric(first[0]) or re.match("[0-9.,]", first[1])):
             return blocks.familias_text(sheet, population)
     table = sheet_table(sheet)
     if not len(table):

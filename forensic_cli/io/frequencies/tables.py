@@ -2,8 +2,7 @@
 
 from forensic_cli.errors import InputError, listing
 from forensic_cli.io.frequencies.listed import Listed, choose_population
-from forensic_cli.io.lab_words import REMARK_COLUMNS
-from forensic_cli.io.table import Table
+from forensic_cli.io.table import REMARK_COLUMNS, Table
 from forensic_cli.names import marker_key, name_key
 
 _MARKER = ("marker", "locus")

@@ -11,7 +11,6 @@ import numpy as np
 
 from forensic_cli.arrays import Coded, Ints
 from forensic_cli.errors import InputError
-from forensic_cli.genetics.alleles import NO_ALLELE
 from forensic_cli.genetics.profiles import Profiles
 from forensic_cli.io.profiles.assembly import assemble, warn_of_y_markers
 from forensic_cli.io.profiles.calls import Calls, distinct_numbers

@@ -10,7 +10,6 @@ from forensic_cli.arrays import Coded, Ints
 from forensic_cli.errors import InputError, listing
 from forensic_cli.io.cells import first_row
 from forensic_cli.io.lab_words import (
-    REMARK_COLUMNS,
     SEX_WORDS,
     is_amelogenin,
     is_y_marker,
@@ -23,7 +22,7 @@ from forensic_cli.io.profiles.calls import (
     has_dash,
 )
 from forensic_cli.io.profiles.grid import ID_COLUMNS, POPULATION_COLUMNS, Grid, read_grid
-from forensic_cli.io.table import Table
+from forensic_cli.io.table import REMARK_COLUMNS, Table
 from forensic_cli.names import marker_key, name_key
 
 SEX_COLUMNS = ("sex", "gender")
