@@ -1,7 +1,8 @@
 """The two things that the toolkit says about a user's data, and how they are worded."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -14,6 +15,15 @@ class DataWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=2)
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put the place before the message of an error that does not know it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def listing(names: Iterable[object], most: int | None = 20) -> str:

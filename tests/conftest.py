@@ -14,6 +14,9 @@ from hypothesis import HealthCheck, settings
 
 from forensic_cli.__main__ import main
 
+# As on the command line. Threads only slow the tests' small arrays down.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile(

@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from forensic_cli.commands.options import AllowEmpty, option
-from forensic_cli.errors import InputError, warn
+from forensic_cli.errors import InputError, naming, warn
 from forensic_cli.io.messages import progress
 from forensic_cli.io.networks.cases import (
     one_case,
@@ -18,7 +18,6 @@ from forensic_cli.io.networks.cases import (
 )
 from forensic_cli.io.networks.formats import read_network
 from forensic_cli.io.report import Columns, FromLog10, Report
-from forensic_cli.io.scores_columns import naming
 from forensic_cli.io.source import Source
 from forensic_cli.io.table import read_table
 from forensic_cli.networks.network import Network

@@ -9,7 +9,7 @@ import typer
 
 from forensic_cli.arrays import Floats
 from forensic_cli.commands.options import DEFAULT_SEED, AllowEmpty, PlotFile, Seed, option
-from forensic_cli.errors import InputError, warn
+from forensic_cli.errors import InputError, naming, warn
 from forensic_cli.evidence.pav import balanced
 from forensic_cli.io.figure import save_figure
 from forensic_cli.io.messages import progress
@@ -21,7 +21,6 @@ from forensic_cli.io.scores import (
     read_marks,
     score_marks,
 )
-from forensic_cli.io.scores_columns import naming
 from forensic_cli.io.scores_model import ScoreModel, load_score_model, save_score_model
 from forensic_cli.io.source import Source
 from forensic_cli.io.table import Table, read_table

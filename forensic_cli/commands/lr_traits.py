@@ -7,13 +7,13 @@ import numpy as np
 
 from forensic_cli.arrays import Coded
 from forensic_cli.commands.options import AllowEmpty, inputs, option
-from forensic_cli.errors import InputError, listing
+from forensic_cli.errors import InputError, listing, naming
 from forensic_cli.evidence.traits import TraitOfPeople, of_one_person, weigh, with_error
 from forensic_cli.io.dates import DateOrder
 from forensic_cli.io.report import Column, Columns, Report, lr_columns
 from forensic_cli.io.strict_yaml import Text
 from forensic_cli.io.trait_records import Records, read_people, read_records
-from forensic_cli.io.trait_values import at, number
+from forensic_cli.io.trait_values import number
 from forensic_cli.io.traits import read_trait_distributions, read_traits
 
 COLUMNS = {
@@ -53,7 +53,7 @@ def _varied(plain: _Run, vary: Sequence[str]) -> list[_Run]:
     rates = [number(Text(text, "--vary"), Text(name), 0, 1) for text in texts]
     if len(set(rates)) < len(rates):
         raise InputError(f"--vary {vary[0]}: a rate is given twice")
-    with at("--vary"):
+    with naming("--vary"):
         return [
             _Run(with_error(plain.traits, name, rate), [f"{e}@{text}" for e in plain.endings], rate)
             for text, rate in zip(texts, rates, strict=True)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Floats
-from forensic_cli.evidence.table import LOG10_TIE
+from forensic_cli.distribution.variable import LOG10_TIE
+from forensic_cli.logs import LN10
 
-LN10 = math.log(10)
 # The series of d e^d − (e^d − 1), which is Σ (n − 1) d^n / n!, from d^12 down to d^2.
 _SERIES = [(n - 1) / math.factorial(n) for n in range(12, 1, -1)]
 _SERIES_REACH = 0.1

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-_LN10 = math.log(10)
+from forensic_cli.logs import LN10
 
 
 def _ln_probability(log10_odds: float) -> float:
-    return -float(np.logaddexp(0.0, -log10_odds * _LN10))
+    return -float(np.logaddexp(0.0, -log10_odds * LN10))
 
 
 class BrennerRule(NamedTuple):
@@ -27,7 +27,7 @@ class BrennerRule(NamedTuple):
         return math.log10(self.victims - 1) + self.log10_posterior_odds
 
     def log10_all_correct(self) -> float:
-        return self.victims * _ln_probability(self.log10_posterior_odds) / _LN10
+        return self.victims * _ln_probability(self.log10_posterior_odds) / LN10
 
 
 def rule_for_all_correct(victims: int, log10_odds_all_correct: float) -> BrennerRule:
@@ -35,4 +35,4 @@ def rule_for_all_correct(victims: int, log10_odds_all_correct: float) -> Brenner
     if log10_odds_all_correct > 20:  # then 1 − P = (1 − Q) / N to the last digit, and may underflow
         return BrennerRule(victims, log10_odds_all_correct + math.log10(victims))
     ln_posterior = _ln_probability(log10_odds_all_correct) / victims
-    return BrennerRule(victims, (ln_posterior - math.log(-math.expm1(ln_posterior))) / _LN10)
+    return BrennerRule(victims, (ln_posterior - math.log(-math.expm1(ln_posterior))) / LN10)

@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from forensic_cli.arrays import Floats
+from forensic_cli.distribution.variable import LOG10_TIE
 from forensic_cli.evidence.pav import pav
-from forensic_cli.evidence.table import LOG10_TIE
 
 
 def _mean_cost(log10_misleading: Floats, weight: Floats) -> float:

@@ -99,10 +99,9 @@ def validate(totals: Totals | UnlistedTotals) -> Validation:
     # Cllr and the equal error rate are of the order of the lesser misleading rate, or larger.
     listed = totals.listed(depth=1e-6 * min(misleading))
     weighted = (listed.log10_lr, listed.hp / listed.hp.sum(), listed.hd / listed.hd.sum())
-    cost = cllr(*weighted)
     return Validation(
-        cost,
-        min(cllr_min(*weighted), cost),  # PAV pools all LRs past 1e16, which can only cost more
+        cllr(*weighted),
+        cllr_min(*weighted),
         area_under_roc(*weighted),
         equal_error_rate(*weighted),
         *misleading,

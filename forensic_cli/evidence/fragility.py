@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Bools, Coded, Floats, Ints
+from forensic_cli.distribution.variable import LOG10_TIE
 from forensic_cli.errors import InputError, listing
-from forensic_cli.evidence.table import HD, LOG10_TIE, Evidence
+from forensic_cli.evidence.table import HD, Evidence
 
 NO_ITEM = -1
 # A share this close to the cutoff does not exceed it, so that rounding never decides.

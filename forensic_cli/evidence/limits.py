@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from forensic_cli.arrays import Bools, Floats
-from forensic_cli.evidence.table import LOG10_TIE
+from forensic_cli.distribution.variable import LOG10_TIE
 
 _STEPS_PER_BAN = 100
 _ROUNDING = 1e-12

@@ -42,8 +42,17 @@ def pav(scores: Floats, p_hp: Floats, p_hd: Floats, tie: float = 0.0) -> Pools:
     order = occurring[np.argsort(scores[occurring])]
     scores, p_hp, p_hd = scores[order], p_hp[order], p_hd[order]
     starts = np.flatnonzero(np.append(True, scores[1:] > scores[:-1] + tie))
-    under_hp, weight = np.add.reduceat(p_hp, starts), np.add.reduceat(p_hp + p_hd, starts)
-    starts = starts[isotonic_regression(under_hp / weight, weights=weight).blocks[:-1]]
+    under_hp, under_hd = np.add.reduceat(p_hp, starts), np.add.reduceat(p_hd, starts)
+    weight = under_hp + under_hd
+    rising = isotonic_regression(under_hp / weight, weights=weight)
+    # Near 1 a double cannot tell LRs past 1e16 apart, so the upper half is fitted by Hd's share.
+    middle = int(np.searchsorted(rising.x, 0.5))
+    pools = [rising.blocks[rising.blocks < middle]]
+    if middle < len(weight):
+        shares = (under_hd / weight)[middle:]
+        falling = isotonic_regression(shares, weights=weight[middle:], increasing=False)
+        pools.append(middle + falling.blocks[:-1])
+    starts = starts[np.concatenate(pools)]
     ends = np.append(starts[1:], len(scores)) - 1
     return Pools(
         scores[starts], scores[ends], np.add.reduceat(p_hp, starts), np.add.reduceat(p_hd, starts)

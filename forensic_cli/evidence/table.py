@@ -1,6 +1,5 @@
 """The evidence table: a row for each item of each case, whose LRs multiply."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +9,6 @@ from numpy.typing import NDArray
 
 from forensic_cli.arrays import Bools, Coded, Floats, Ints
 
-# LRs whose natural logs lie within 1e-9 are equal, so that rounding never decides a tie.
-LOG10_TIE = 1e-9 / math.log(10)
 HD, HP, NO_TRUTH = 0, 1, -1
 # Work on this many rows at a time stays in the processor's cache, and needs little memory.
 BLOCK_ROWS = 1 << 17

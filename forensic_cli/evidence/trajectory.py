@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Coded, Floats, Ints, groups
+from forensic_cli.distribution.variable import LOG10_TIE
 from forensic_cli.errors import InputError, listing, suggestion
-from forensic_cli.evidence.belief import LN10, entropy, movement, normalised
-from forensic_cli.evidence.table import BLOCK_ROWS, LOG10_TIE, Evidence, runs_of_cases
+from forensic_cli.evidence.belief import entropy, movement, normalised
+from forensic_cli.evidence.table import BLOCK_ROWS, Evidence, runs_of_cases
+from forensic_cli.logs import LN10
 
 PRIOR = -1
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from forensic_cli.arrays import Coded, Floats
-from forensic_cli.evidence.table import LOG10_TIE
+from forensic_cli.distribution.variable import LOG10_TIE
 
 # For each scale: the words below its first grade, and each grade's lower edge as an LR.
 SCALES: dict[str, tuple[str, dict[str, float]]] = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from forensic_cli.arrays import Bools, Floats, Ints
 from forensic_cli.errors import InputError, listing, suggestion
-from forensic_cli.glass.logs import log_shares, log_sum
+from forensic_cli.logs import log_shares, log_sum
 
 LEAST_TYPICALITY = 0.01
 

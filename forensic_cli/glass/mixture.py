@@ -13,8 +13,8 @@ import numpy as np
 from forensic_cli.arrays import Bools, Floats, Ints, groups
 from forensic_cli.glass.cells import CLUSTER_PRIOR, Cells, posterior_cells, predictive
 from forensic_cli.glass.database import Database
-from forensic_cli.glass.logs import log_sum
 from forensic_cli.glass.measurements import Items
+from forensic_cli.logs import log_sum
 
 _DRAWS_AT_ONCE = 20
 _NUMBERS_AT_ONCE = 1 << 17

@@ -10,8 +10,8 @@ import numpy as np
 
 from forensic_cli.arrays import Floats
 from forensic_cli.glass.database import Database
-from forensic_cli.glass.logs import log_shares
 from forensic_cli.glass.settings import LEAST_POWER
+from forensic_cli.logs import log_shares
 
 _WEIGHTS = [step / 20 for step in range(21)]
 _HALVINGS = 45

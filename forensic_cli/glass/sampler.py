@@ -15,9 +15,9 @@ from forensic_cli.arrays import Floats, Ints
 from forensic_cli.errors import InputError
 from forensic_cli.glass.cells import CLUSTER_PRIOR, draw_normals, posterior_cells
 from forensic_cli.glass.database import Database
-from forensic_cli.glass.logs import log_sum
 from forensic_cli.glass.measurements import Items
 from forensic_cli.glass.settings import Settings
+from forensic_cli.logs import log_sum
 
 Advance = Callable[[float], None]
 MAX_NUMBERS = 4 * 10**7

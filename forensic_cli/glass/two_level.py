@@ -19,8 +19,8 @@ import numpy as np
 
 from forensic_cli.arrays import Floats, Ints, groups
 from forensic_cli.errors import InputError, listing
-from forensic_cli.glass.logs import log_mean, log_sum
 from forensic_cli.glass.measurements import Measurements, group_means, pooled_covariance
+from forensic_cli.logs import log_mean, log_sum
 
 Between = Literal["kde", "normal"]
 _NUMBERS_AT_ONCE = 1 << 20

@@ -19,7 +19,6 @@ from forensic_cli.errors import InputError, listing
 from forensic_cli.glass import partitions
 from forensic_cli.glass.assessment import LEAST_TYPICALITY, Assessment
 from forensic_cli.glass.database import Database, check_types
-from forensic_cli.glass.logs import log_mean
 from forensic_cli.glass.measurements import Measurements, Scale, Transform, measurement_covariances
 from forensic_cli.glass.mixture import Mixture
 from forensic_cli.glass.neighbours import log_resemblance
@@ -33,6 +32,7 @@ from forensic_cli.glass.sampler import (
     unwatched,
 )
 from forensic_cli.glass.settings import Settings
+from forensic_cli.logs import log_mean
 
 MOST_MC_ERROR = 0.05
 

@@ -151,7 +151,8 @@ def plan_elimination(scopes: tuple[Scope, ...], sizes: tuple[int, ...], keep: Sc
     best = Plan((), math.inf, math.inf)
     for attempt in range(_MOST_ATTEMPTS):
         spent = attempt * len(scopes) * _COST_OF_PLANNING_A_FACTOR
-        if spent > best.cost or (attempt > 1 and spent > _MOST_PLANNING_COST):
+        is_hopeless = attempt > 2 and best.largest > MAX_CELLS * 2**12
+        if spent > best.cost or is_hopeless or (attempt > 1 and spent > _MOST_PLANNING_COST):
             break
         order = _greedy_order(scopes, sizes, keep, attempt)
         if order is not None:

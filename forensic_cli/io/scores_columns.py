@@ -1,24 +1,11 @@
 """Columns that `lr scores` and `lr network` check and then pass on, and the place of an error."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from forensic_cli.arrays import Coded
-from forensic_cli.errors import InputError
 from forensic_cli.evidence.table import HD, HP
 from forensic_cli.io.evidence import read_truth
 from forensic_cli.io.table import Table
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    """Put the place before the message of an error that does not know it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def passed_truth(table: Table, column: int) -> Coded:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Coded, Floats, encode
-from forensic_cli.errors import InputError
+from forensic_cli.errors import InputError, naming
 from forensic_cli.evidence.binned_traits import Observed, Uniform, observed
 from forensic_cli.io import trait_values
 from forensic_cli.io.cells import first_row
@@ -114,7 +114,7 @@ class Populations:
             raise InputError(f"{key.place}: {name} is not the name of a file")
         path = os.path.join(self.folder or os.curdir, os.path.expanduser(scalar(name, key)))
         if path not in self._tables:
-            with trait_values.at(f"{key.place}, {key}"):
+            with naming(f"{key.place}, {key}"):
                 self._tables[path] = read_table(path)
         return self._tables[path]
 

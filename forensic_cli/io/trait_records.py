@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forensic_cli.arrays import Coded, Ints, distinct_rows
-from forensic_cli.errors import InputError, listing, warn
+from forensic_cli.errors import InputError, listing, naming, warn
 from forensic_cli.evidence.binned_traits import DateTrait, RangeTrait
 from forensic_cli.evidence.category_traits import NOT_RECORDED, Member
 from forensic_cli.evidence.traits import Trait, TraitOfPeople
@@ -18,7 +18,7 @@ from forensic_cli.io.dates import DateOrder
 from forensic_cli.io.numbers import parse_numbers
 from forensic_cli.io.source import Source
 from forensic_cli.io.table import Table, read_table
-from forensic_cli.io.trait_values import at, column_of_days, column_of_numbers
+from forensic_cli.io.trait_values import column_of_days, column_of_numbers
 
 _END = r"([+-]?[0-9.,]+)"
 _RANGE = re.compile(rf"{_END}(?:\s*(?:[-–—]|to)\s*{_END})?")
@@ -131,7 +131,7 @@ def _of_people(table: Table, trait: Trait, date_order: DateOrder | None) -> Trai
     variants: list[Trait] = []
     for row in rows.tolist():
         cells = tuple(column.label(row) for column in columns)
-        with at(table.place(row, table.find(trait.name))):
+        with naming(table.place(row, table.find(trait.name))):
             if not any(cells):
                 variants.append(replace(trait, value=None))
                 continue

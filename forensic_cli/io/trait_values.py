@@ -1,13 +1,11 @@
 """The numbers and dates of traits, from YAML, options and the cells of a table."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
 from forensic_cli.arrays import Floats
-from forensic_cli.errors import InputError
+from forensic_cli.errors import InputError, naming
 from forensic_cli.io.dates import DateOrder, parse_dates
 from forensic_cli.io.numbers import BadCell, parse_numbers
 from forensic_cli.io.strict_yaml import Text, Value
@@ -15,17 +13,6 @@ from forensic_cli.io.table import Table
 
 # Past this a number is a slip of the hand, and sums of such numbers would overflow.
 LARGEST = 1e100
-
-
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Say where the value stands that the library or a parser refuses."""
-    try:
-        yield
-    except InputError as fault:
-        raise InputError(f"{place}: {fault}") from None
-    except BadCell as fault:
-        raise InputError(f"{place}: {fault.cause}") from None
 
 
 def scalar(value: Value, key: Text) -> Text:
@@ -44,7 +31,7 @@ def scalars(value: Value, key: Text, count: int | None = None) -> list[Text]:
 def number(value: Value, key: Text, low: float = -LARGEST, high: float = LARGEST) -> float:
     """A number or a fraction such as 1/19, from `low` to `high`."""
     text = scalar(value, key)
-    with at(f"{text.place}, {key}"):
+    with naming(f"{text.place}, {key}"):
         top, *bottom = parse_numbers([part.strip() for part in text.split("/", 1)]).tolist()
         result: float = math.nan if 0 in bottom else top / math.prod(bottom)
         if result < 0 and low == 0:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.distribution.variable import Variable
-from forensic_cli.errors import InputError, listing
+from forensic_cli.errors import InputError, listing, naming
 from forensic_cli.evidence.binned_traits import DateTrait, RangeTrait
 from forensic_cli.evidence.category_traits import (
     CategoryTrait,
@@ -20,7 +20,7 @@ from forensic_cli.io.dates import DateOrder
 from forensic_cli.io.source import Source
 from forensic_cli.io.strict_yaml import Text, Value, as_mapping, read_yaml
 from forensic_cli.io.trait_populations import Populations, is_uniform
-from forensic_cli.io.trait_values import at, days, number, scalar, scalars, weights
+from forensic_cli.io.trait_values import days, number, scalar, scalars, weights
 from forensic_cli.names import marker_key
 
 # Each kind of trait is known by its first key, which gives the missing person's own value.
@@ -188,7 +188,7 @@ def _trait(name: Text, fields: Value, populations: Populations, needs_person: bo
         raise InputError(f"{name.place}: the trait {name} has no {kind} for the missing person")
     trait = _READERS[kind](entry, populations)
     if needs_person:
-        with at(name.place):
+        with naming(name.place):
             trait.outcomes()
     return trait
 

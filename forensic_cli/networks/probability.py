@@ -24,14 +24,6 @@ _SET_UP_COST_OF_A_FACTOR = 200_000
 _WORTH_A_NEW_PLAN = 4
 
 
-def log10_sum(log10_values: Floats) -> Floats:
-    """log10 of the sum along the last axis."""
-    peak = np.nan_to_num(log10_values.max(axis=-1, keepdims=True), neginf=0.0)
-    with np.errstate(divide="ignore"):
-        total: Floats = np.log10((10.0 ** (log10_values - peak)).sum(axis=-1)) + peak[..., 0]
-    return total
-
-
 def _factors(network: Network, nodes: Ints, queries: Ints, cut: Bools) -> list[Factor]:
     """The tables of the nodes' ancestry, and an indicator for each node that is not `cut`."""
     alike = (queries == queries[0]).all(axis=0)

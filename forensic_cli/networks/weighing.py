@@ -9,8 +9,9 @@ import numpy as np
 from forensic_cli.arrays import Floats, Ints
 from forensic_cli.errors import InputError, listing
 from forensic_cli.evidence.conditional import conditional_rows, log10_ratio
+from forensic_cli.logs import log10_sum
 from forensic_cli.networks.network import Network
-from forensic_cli.networks.probability import UNOBSERVED, log10_probabilities, log10_sum
+from forensic_cli.networks.probability import UNOBSERVED, log10_probabilities
 
 Observation = tuple[int, int]  # A node and its state.
 _QUERY_CELLS = 2**22

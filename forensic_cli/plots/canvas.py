@@ -29,3 +29,8 @@ def new_figure(width: float = 7.0, height: float = 4.5) -> Figure:
         }
     )
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def short(name: str) -> str:
+    """A name cut to fit beside an axis. It keeps its end, where sample names tend to differ."""
+    return name if len(name) <= 26 else f"{name[:13]}…{name[-12:]}"

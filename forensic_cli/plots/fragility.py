@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from forensic_cli.arrays import Floats
 from forensic_cli.evidence.fragility import Calibration, Criteria, assess, item_weights
 from forensic_cli.evidence.table import Evidence
-from forensic_cli.plots.canvas import ACCENT, HD, HP, NEUTRAL, new_figure
-from forensic_cli.plots.trajectory import short
+from forensic_cli.plots.canvas import ACCENT, HD, HP, NEUTRAL, new_figure, short
 
 MOST_CASES, MOST_BARS = 4, 25
 

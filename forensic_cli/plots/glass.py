@@ -8,7 +8,7 @@ import numpy as np
 from forensic_cli.arrays import Coded, Floats
 from forensic_cli.glass.assessment import Assessment
 from forensic_cli.glass.performance import Performance
-from forensic_cli.plots.canvas import ACCENT, HD, HP, NEUTRAL, new_figure
+from forensic_cli.plots.canvas import ACCENT, HD, HP, NEUTRAL, new_figure, short
 
 # isort: split
 from matplotlib import colormaps
@@ -23,14 +23,10 @@ _MOST_PIXELS = 500
 _PALETTE = [HP, "#E69F00", ACCENT, "#CC79A7", "#56B4E9", HD, "#F0E442", NEUTRAL]
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 24 else f"{name[:23]}…"
-
-
 def _name_ticks(axis: Axis, names: Sequence[str], **style: Any) -> None:
     """Name every row or column, or evenly spaced ones if there are many."""
     shown = range(0, len(names), -(-len(names) // _MOST_NAMES))
-    axis.set_ticks(shown, [_short(names[place]) for place in shown], fontsize=8, **style)
+    axis.set_ticks(shown, [short(names[place]) for place in shown], fontsize=8, **style)
 
 
 def _confusion(axes: Axes, performance: Performance) -> None:
@@ -94,7 +90,7 @@ def _posteriors(
     else:
         counts = np.bincount(truth.codes)
         parting = np.cumsum(counts) - 0.5
-        axes.set_yticks(parting - counts / 2, [_short(name) for name in truth.labels])
+        axes.set_yticks(parting - counts / 2, [short(name) for name in truth.labels])
         axes.set_ylabel("Items, by true type")
     axes.hlines(parting, 0, 1, color="white", linewidth=2)
     axes.set(xlim=(0, 1), ylim=(edges[-1], edges[0]), xlabel="Posterior probability")
@@ -112,7 +108,7 @@ def posterior_figure(
     for axes, (method, (assessment, prior)) in zip(panels, methods.items(), strict=True):
         bands = _posteriors(axes, assessment, prior, truth)
         axes.set_title(method, fontsize=11)
-    labels = [_short(name) for name in first.types]
+    labels = [short(name) for name in first.types]
     figure.legend(bands, labels, loc="outside right upper", ncols=-(-len(labels) // 25), fontsize=9)
     return figure
 

@@ -9,15 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from forensic_cli.evidence.trajectory import PRIOR, Steps, Trajectories, steps
-from forensic_cli.plots.canvas import ACCENT, HD, HP, NEUTRAL, new_figure
+from forensic_cli.plots.canvas import ACCENT, HD, HP, NEUTRAL, new_figure, short
 
 COLOURS = (HP, HD, ACCENT, "#CC79A7", "#E69F00", "#56B4E9", "#000000", NEUTRAL)
 MOST_LINES, MOST_PANELS, MOST_NAMES, MOST_POINTS = 100, 4, 40, 2000
-
-
-def short(text: str) -> str:
-    """A name cut to fit beside an axis."""
-    return text if len(text) <= 24 else f"{text[:23]}…"
 
 
 def _cases(paths: Trajectories, count: int) -> list[Steps]:

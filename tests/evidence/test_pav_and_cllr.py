@@ -55,3 +55,9 @@ def test_cllr_by_hand():
 
 def test_rounding_does_not_part_a_tie():
     assert cllr_min(np.array([0.3, 0.1 + 0.2]), *balanced(np.array([False, True]))) == 1
+
+
+def test_pav_keeps_lrs_past_1e16_apart():
+    log10_lr = np.array([-40.0, -20.0, 20.0, 40.0])
+    p_hp, p_hd = np.minimum(10**log10_lr, 1) / 2, np.minimum(10**-log10_lr, 1) / 2
+    np.testing.assert_allclose(pav(log10_lr, p_hp, p_hd).log10_lr(), log10_lr)

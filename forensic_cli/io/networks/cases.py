@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Coded, Ints
-from forensic_cli.errors import InputError
+from forensic_cli.errors import InputError, naming
 from forensic_cli.io.cells import Generated, first_row
 from forensic_cli.io.report import Column, FromLog10, Repeated, lr_columns
-from forensic_cli.io.scores_columns import distinct_names, naming, passed_truth
+from forensic_cli.io.scores_columns import distinct_names, passed_truth
 from forensic_cli.io.table import Table
 from forensic_cli.names import name_key
 from forensic_cli.networks.network import Network, Node

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Floats
-from forensic_cli.errors import InputError, listing, suggestion
+from forensic_cli.errors import InputError, listing, naming, suggestion
 from forensic_cli.inference.ordering import MAX_CELLS
-from forensic_cli.io.scores_columns import naming
 from forensic_cli.networks.network import Network, Node, dirichlet_mean
 
 MOST_PARENTS = 30

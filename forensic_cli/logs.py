@@ -1,10 +1,12 @@
-"""Sums of numbers held as natural logs. scipy's would add 0.2 s to every start."""
+"""Sums of numbers that are held as logs. scipy's would add 0.2 s to every start."""
 
 import math
 
 import numpy as np
 
 from forensic_cli.arrays import Floats
+
+LN10 = math.log(10)
 
 
 def log_sum(logs: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
@@ -14,6 +16,11 @@ def log_sum(logs: Floats, axis: int | tuple[int, ...] = -1) -> Floats:
     terms = np.exp(np.maximum(logs - np.where(np.isfinite(top), top, 0.0), -700.0))
     total: Floats = top.squeeze(axis) + np.log(terms.sum(axis=axis))
     return total
+
+
+def log10_sum(log10_values: Floats) -> Floats:
+    """log10 of the sum along the last axis."""
+    return log_sum(log10_values * LN10) / LN10
 
 
 def log_mean(logs: Floats, axis: int = -1) -> Floats:
