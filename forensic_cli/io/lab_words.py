@@ -7,6 +7,8 @@ from forensic_cli.genetics.pedigree import Sex
 from forensic_cli.io.numbers import TO_ASCII
 from forensic_cli.names import marker_key
 
+NOT_AVAILABLE = frozenset({"NA", "N/A", "#N/A", "NAN"})
+NO_ALLELE_MARKS = NOT_AVAILABLE | {"0", "-", "?", ".", "\u2013"}
 SEX_WORDS = {
     **dict.fromkeys(["1", "1.0", "m", "male"], Sex.MALE),
     **dict.fromkeys(["2", "2.0", "f", "female"], Sex.FEMALE),

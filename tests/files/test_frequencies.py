@@ -37,6 +37,7 @@ def test_layouts(forensic, text):
         (LONG + "M,,0.5\nM,7,0.5\n", ["line 2", "no allele"]),
         (LONG + "M,09.Mar,1\n", ["date"]),
         (LONG + "rs1,0,0.3\nrs1,1,0.7\n", ["rs1", "allele called 0"]),
+        (LONG + "rs1,-,0.3\nrs1,AT,0.7\n", ["rs1", "allele called -"]),
         (LONG + "AMEL,X,1\n", ["no allele frequencies"]),
         ("Allele,vWA,VWA\n6,1,1\n", ["vWA", "twice"]),
         ("id,M\na,6/7\n", ["not a table of frequencies"]),

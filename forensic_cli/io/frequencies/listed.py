@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from forensic_cli.errors import InputError, listing, suggestion, warn
-from forensic_cli.io.lab_words import date_fault, is_amelogenin, is_date, is_y_marker, read_allele
+from forensic_cli.io.lab_words import (
+    NO_ALLELE_MARKS,
+    date_fault,
+    is_amelogenin,
+    is_date,
+    is_y_marker,
+    read_allele,
+)
 from forensic_cli.io.numbers import BadCell, parse_numbers
 from forensic_cli.names import marker_key
 
@@ -90,16 +97,25 @@ def _values_by_marker(listed: Listed) -> dict[str, dict[str, float]]:
     return {marker: table for marker, table in tables.items() if table}
 
 
+def _check_allele_names(name: str, tables: dict[str, dict[str, float]]) -> None:
+    """A SNP coded 0/1, or an indel written -/AT, would be read from profiles as half typed.
+
+    Beside several other alleles, 0 is a null allele, which nobody is typed with.
+    """
+    for marker, table in tables.items():
+        if marks := NO_ALLELE_MARKS.intersection(table) - ({"0"} if len(table) > 2 else set()):
+            raise InputError(
+                f"{name}: {marker} has an allele called {min(marks)}, which in a profile means "
+                "no allele; use other names in both, such as 1 and 2"
+            )
+
+
 def normalised(listed: Listed) -> dict[str, dict[str, float]]:
     """Each marker divided by its sum. The values are counts, or all sums are near 1 or near 100."""
     tables = _values_by_marker(listed)
     if not tables:
         raise InputError(f"{listed.name} holds no allele frequencies")
-    if coded := [marker for marker, table in tables.items() if "0" in table and len(table) <= 2]:
-        raise InputError(
-            f"{listed.name}: {listing(coded, 5)} has an allele called 0, which in a profile means "
-            "no allele; call the two alleles 1 and 2, or by their bases"
-        )
+    _check_allele_names(listed.name, tables)
     sums = {marker: math.fsum(table.values()) for marker, table in tables.items()}
     values = [value for table in tables.values() for value in table.values()]
     if not (all(map(float.is_integer, values)) and (listed.are_counts or max(values) > 1)):

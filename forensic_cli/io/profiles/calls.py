@@ -12,11 +12,15 @@ from forensic_cli.arrays import Coded, Ints
 from forensic_cli.errors import InputError
 from forensic_cli.genetics.alleles import allele_order, is_numeric, spell_allele
 from forensic_cli.genetics.pedigree import Sex
-from forensic_cli.io.lab_words import date_fault, is_date, read_allele
+from forensic_cli.io.lab_words import (
+    NO_ALLELE_MARKS,
+    NOT_AVAILABLE,
+    date_fault,
+    is_date,
+    read_allele,
+)
 
 MAX_GENOTYPES = 10**8
-NOT_AVAILABLE = frozenset({"NA", "N/A", "#N/A", "NAN"})
-_NO_ALLELE = NOT_AVAILABLE | {"0", "-", "?", ".", "\u2013"}
 _OFF_LADDER = r"OL\b.*|OMR|[<>].*"
 _TWO_ALLELES = r"[0-9.,]*[0-9]\s*([-\u2013/;:|+&\\\s]|,\s)\s*[0-9][-0-9.,/:\s]*|\w[/|,]\w"
 # A negative number, one with two marks, one that an analyst has flagged, a spreadsheet's error.
@@ -81,7 +85,7 @@ def find_separator(cells: Iterable[str]) -> str:
 
 
 def _split(cell: str, separator: str) -> list[str]:
-    if not separator or cell.upper() in _NO_ALLELE or cell.startswith("#"):
+    if not separator or cell.upper() in NO_ALLELE_MARKS or cell.startswith("#"):
         return [cell]
     parts = [part.strip() for part in cell.split(separator)]
     # Where dashes part alleles, the dash for a missing one leaves empty parts: 15-- and --15.
@@ -89,7 +93,7 @@ def _split(cell: str, separator: str) -> list[str]:
 
 
 def _allele_fault(text: str) -> str:
-    if text.upper() in _NO_ALLELE:
+    if text.upper() in NO_ALLELE_MARKS:
         return ""
     if is_numeric(text):
         is_pair = "," in text and len(spell_allele(text).partition(".")[2]) > 1
@@ -111,7 +115,7 @@ def read_call(cells: tuple[str, ...], separator: str) -> Call:
     if fault := next(filter(None, map(_allele_fault, parts)), ""):
         return Call(fault=fault)
     parts = list(map(read_allele, parts))
-    called = [i for i, part in enumerate(parts) if part and part.upper() not in _NO_ALLELE]
+    called = [i for i, part in enumerate(parts) if part and part.upper() not in NO_ALLELE_MARKS]
     alleles = [parts[i] for i in called]
     if len(alleles) > 2:
         return Call(doubt=f"{'/'.join(alleles)} is more than two alleles", is_crowded=True)

@@ -9,7 +9,8 @@ import numpy as np
 from forensic_cli.arrays import Coded, Ints, encode
 from forensic_cli.errors import InputError, listing, warn
 from forensic_cli.io.cells import first_row
-from forensic_cli.io.profiles.calls import NOT_AVAILABLE, Calls, check_size, distinct_calls
+from forensic_cli.io.lab_words import NOT_AVAILABLE
+from forensic_cli.io.profiles.calls import Calls, check_size, distinct_calls
 from forensic_cli.io.profiles.grid import ID_COLUMNS, POPULATION_COLUMNS, read_grid
 from forensic_cli.io.table import Table
 from forensic_cli.names import marker_key
