@@ -76,7 +76,7 @@ def _planned(
     return Likelihood(hypothesis, typings).log10
 
 
-def _without_rounding(log10_lr: Floats, log10_hp: Floats) -> Floats:
+def without_rounding(log10_lr: Floats, log10_hp: Floats) -> Floats:
     """An uninformative marker has LR 1 exactly, though its two sums ran in different orders."""
     noise = np.minimum(2e-15 * (1 + np.abs(log10_hp)), 1e-13)
     return np.where(np.abs(log10_lr) < noise, 0.0, log10_lr)
@@ -95,7 +95,7 @@ def marker_lrs(comparison: Comparison, jobs: Jobs, markers: Sequence[Marker]) ->
     likelihoods = np.zeros((2, len(jobs.marker)))
     likelihoods[:, free] = [run() for run in planned]
     hp, hd = likelihoods
-    log10_lr = _without_rounding(log10_ratio(hp, hd), hp)[jobs.of]
+    log10_lr = without_rounding(log10_ratio(hp, hd), hp)[jobs.of]
     if chromosomes or any(locus.mutates() for locus in typings.loci):
         hp = _planned(comparison.hp, typings.without_mutation(), comparison.candidate)()
 
@@ -103,7 +103,7 @@ def marker_lrs(comparison: Comparison, jobs: Jobs, markers: Sequence[Marker]) ->
     parts = log10_lr.copy()
     for (group, _), (under_hp, under_hd) in zip(chromosomes, chains, strict=True):
         rows = conditional_rows(under_hp.conditional, under_hd.conditional)
-        log10_lr[:, group] = _without_rounding(rows, under_hp.conditional)
+        log10_lr[:, group] = without_rounding(rows, under_hp.conditional)
         parts[:, group[0]] = rows.sum(axis=1)
     bounds = np.arange(0, parts.size + 1, len(markers))
     without = sum_of_others(parts.ravel(), bounds).reshape(parts.shape)

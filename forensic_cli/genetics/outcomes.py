@@ -17,7 +17,7 @@ from forensic_cli.arrays import Floats, Ints, log10
 from forensic_cli.evidence.conditional import log10_ratio
 from forensic_cli.genetics.alleles import NO_ALLELE
 from forensic_cli.genetics.call_tables import CallTable, all_calls
-from forensic_cli.genetics.marker_lrs import _without_rounding
+from forensic_cli.genetics.marker_lrs import without_rounding
 from forensic_cli.genetics.pedigree import Sex
 from forensic_cli.genetics.study import Study
 from forensic_cli.genetics.typings import Hypothesis, Typings
@@ -205,7 +205,7 @@ def _chances(likelihood: Floats, each: Sequence[Choices]) -> Floats:
 
 
 def log10_lr_of(log10_hp: Floats, log10_hd: Floats) -> Floats:
-    return _without_rounding(log10_ratio(log10_hp, log10_hd), log10_hp)
+    return without_rounding(log10_ratio(log10_hp, log10_hd), log10_hp)
 
 
 def _log10_lrs(hp: Scaled, hd: Scaled) -> Floats:
