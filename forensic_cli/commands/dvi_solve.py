@@ -133,8 +133,8 @@ def run(
     pairs, notes, model = _pairs(source, genetics, files, as_pairs)
     check_count(assignments or 0, len(pairs.bodies))
     if evidence:
-        pairs = pairs.with_evidence(read_further_evidence(evidence, pairs))
-    problem = Problem(pairs, unlisted, read_fixed(fix, pairs) if fix else {})
+        pairs = pairs.with_evidence(read_further_evidence(evidence, pairs, source.allow_empty))
+    problem = Problem(pairs, unlisted, read_fixed(fix, pairs, source.allow_empty) if fix else {})
     if level == "joint":
         posed, joint = _jointly(problem, keep_all=assignments is not None)
         found = all_at_once(problem, posed, joint)

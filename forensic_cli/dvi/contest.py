@@ -95,30 +95,48 @@ class Contest:
 
     @cached_property
     def start(self) -> Ints:
-        return np.cumsum(self.size) - self.size
+        return np.cumsum(self.size, dtype=np.int32) - self.size
 
     @cached_property
     def option(self) -> Ints:
         """The option of each placement."""
         return np.repeat(np.arange(len(self.size), dtype=np.int32), self.size)
 
+    @property
+    def member(self) -> Ints:
+        """Tells the placements' people apart within a family, and is 0 in a family of one."""
+        family, someone = self.family[self.option], np.zeros(self.families, self.person.dtype)
+        someone[family] = self.person
+        member: Ints = self.person - someone[family]
+        return member
+
     @cached_property
     def edges(self) -> Edges:
         family = self.family[self.option]
-        keys = family.astype(np.int64) * self.bodies + self.body
-        if (keys[1:] > keys[:-1]).all():
-            return Edges(family, self.body, np.arange(len(keys), dtype=np.int32))
-        _, first, of = np.unique(keys, return_index=True, return_inverse=True)
-        return Edges(family[first], self.body[first], of)
+        has_several = np.zeros(self.families, bool)
+        has_several[family[self.member != 0]] = True
+        # Only in a family of several people can two placements be on one edge.
+        shared = np.flatnonzero(has_several[family])
+        keys = family[shared].astype(np.int64) * self.bodies + self.body[shared]
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        is_first = np.ones(len(family), bool)
+        is_first[shared], is_first[shared[first]] = False, True
+        of = np.cumsum(is_first, dtype=np.int32) - 1
+        of[shared] = of[shared[first]][inverse]
+        return Edges(family[is_first], self.body[is_first], of)
 
     def is_pairs(self) -> bool:
         return len(self.body) == len(self.family)
 
     def per_option(self, per_placement: Floats | Bools) -> Floats:
+        if self.is_pairs():
+            return per_placement.astype(float, copy=False)
         return np.bincount(self.option, per_placement, len(self.size)).astype(float, copy=False)
 
     def per_edge(self, log_weight: Floats) -> Floats:
         """The weight of the options of each edge's family that use its body."""
+        if self.is_pairs() and len(self.edges.body) == len(self.body):
+            return log_weight.copy()
         return log_sums(log_weight[self.option], self.edges.of, len(self.edges.body))
 
     def per_family(self, log_weight: Floats, log_empty: Floats) -> Floats:
@@ -167,5 +185,11 @@ class Contest:
     def transposed(self) -> "Contest":
         """Bodies contest families. This is the same sum if every option is one pair."""
         return Contest(
-            self.body, self.log_lr, self.size, self.family, self.body, self.log_none, self.log_empty
+            self.body,
+            self.log_lr,
+            self.size,
+            self.family,
+            self.member,
+            self.log_none,
+            self.log_empty,
         )

@@ -30,8 +30,11 @@ def leaders(logs: Floats, group: Ints, groups: int) -> Ints:
 
 def log_sums(logs: Floats, group: Ints, groups: int) -> Floats:
     """ln Σ exp(logs) for each group."""
-    top = np.nan_to_num(greatest(logs, group, groups), neginf=0.0)
-    return top + ln(np.bincount(group, np.exp(logs - top[group]), groups).astype(float, copy=False))
+    top = greatest(logs, group, groups)
+    top[top == -np.inf] = 0.0
+    terms = logs - top[group]
+    total = np.bincount(group, np.exp(terms, out=terms), groups)
+    return top + ln(total.astype(float, copy=False))
 
 
 def log_less(whole: Floats, part: Floats) -> Floats:

@@ -16,7 +16,7 @@ from forensic_cli.dvi.scaling import log_shares
 from forensic_cli.dvi.subsets import Sweep
 
 _SERIOUS = np.log(1e-3)
-_ROUNDS, _TOLERANCE = 300, 1e-5
+_ROUNDS, _ROUNDS_BEFORE_SAMPLING, _TOLERANCE = 300, 60, 1e-5
 # The bodies that a block may hold, tried in turn while all blocks together cost at most this.
 _BLOCK_SIZES, _COST_OF_BLOCKS = (16, 14, 12, 10), 3e7
 
@@ -118,7 +118,8 @@ def propagate(contest: Contest, start: Floats) -> tuple[Marginals, bool]:
     log_r = contest.per_edge(log_share) - start[edges.body]
     log_r[is_mute] = -np.inf
     before = np.zeros(len(log_r))
-    for _ in range(_ROUNDS):
+    has_loops = _has_loops(contest, log_share, contest.log_none + start, is_inner)
+    for _ in range(_ROUNDS_BEFORE_SAMPLING if has_loops else _ROUNDS):
         log_a = -log_others(log_r, edges.body, contest.log_none)
         option = contest.log_lr + contest.per_option(np.where(is_inner, 0.0, log_a)[edges.of])
         empty, inner_odds = contest.log_empty.copy(), np.zeros(contest.bodies)
@@ -137,4 +138,4 @@ def propagate(contest: Contest, start: Floats) -> tuple[Marginals, bool]:
     total = contest.per_family(option, empty)
     offered = np.logaddexp(contest.log_none, log_sums(log_r, edges.body, contest.bodies))
     found = Marginals(option - total[contest.family], empty - total, contest.log_none - offered)
-    return found, _has_loops(contest, log_share, contest.log_none + start, is_inner)
+    return found, has_loops

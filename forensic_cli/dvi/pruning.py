@@ -23,7 +23,9 @@ def log_claims(contest: Contest) -> tuple[Floats, Floats, Floats]:
     used, spared = contest.holding(log_x, contest.log_empty)
     crowding = log_others(used, edges.body, nothing)
     log_y = log_x - contest.per_option(crowding[edges.of])
-    claims = contest.per_edge(log_y) + crowding - spared
+    claims = crowding - spared
+    del log_x, used, spared, crowding  # each may be hundreds of megabytes
+    claims += contest.per_edge(log_y)
     on_body = np.logaddexp(0.0, log_sums(claims, edges.body, contest.bodies))
     of_family = contest.per_family(log_y, contest.log_empty)
     return log_others(claims, edges.body, nothing), of_family, on_body

@@ -63,7 +63,7 @@ def settled_offers(contest: Contest) -> Offers:
     from scipy.optimize import Bounds, minimize
 
     programme, slack = Programme(contest), 0.0
-    loss, bound, start = programme.relaxed
+    bound, loss, start, *_ = programme.relaxed
     if not contest.is_pairs():
         if not (best := programme.ranked(1)):
             raise no_assignment()

@@ -173,12 +173,12 @@ def _bodies_and_people(
     return body, _indices(missing, pairs.people, "missing person", places)
 
 
-def read_further_evidence(paths: Sequence[str], pairs: Pairs) -> Floats:
+def read_further_evidence(paths: Sequence[str], pairs: Pairs, allow_empty: bool = False) -> Floats:
     """log10 LRs by body and person, where a pair that is absent has LR 1.
 
     Any sample speaks for its body. An item that two of them repeat is one finding, not two.
     """
-    rows = _read_rows(paths, allow_empty=True)
+    rows = _read_rows(paths, allow_empty)
     _cells(rows)
     body, person = _bodies_and_people(rows.victim, rows.missing, pairs, rows.places)
     cells, log10_lr = body * len(pairs.people) + person, rows.log10_lr
@@ -199,9 +199,9 @@ def read_further_evidence(paths: Sequence[str], pairs: Pairs) -> Floats:
     return total.reshape(pairs.log10_lr.shape)
 
 
-def read_fixed(path: str, pairs: Pairs) -> dict[int, int]:
+def read_fixed(path: str, pairs: Pairs, allow_empty: bool = False) -> dict[int, int]:
     """The person of each identified body. Several samples of one body may name its person."""
-    table = read_table(Source(path, "the identified pairs"), allow_empty=True)
+    table = read_table(Source(path, "the identified pairs"), allow_empty)
     victim, missing = _victim_and_missing(table)
     places = [table.place(row) for row in range(len(table))]
     bodies, people = (each.tolist() for each in _bodies_and_people(victim, missing, pairs, places))
