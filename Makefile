@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: setup demo test bench manual
+.PHONY: setup demo test test-oldest bench manual
 
 # Compiled ahead, so that start-up is quick even where Python may not write its caches.
 setup: .venv/installed
@@ -30,3 +30,13 @@ bench: setup
 manual: setup
 	$(BIN)/python -m man.generate
 	$(BIN)/python -m completions.generate
+
+# Installs a wheel beside the lowest version of each dependency that pyproject.toml allows.
+test-oldest: setup
+	rm -rf .venv/oldest
+	$(PYTHON) -m venv .venv/oldest
+	$(BIN)/python -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+		print(*p["dependencies"], *p["optional-dependencies"]["ml"], sep="\n")' \
+		| sed 's/>=/==/' > .venv/oldest/pins.txt
+	.venv/oldest/bin/python -m pip install --quiet . -r .venv/oldest/pins.txt hypothesis pytest-xdist
+	.venv/oldest/bin/pytest -q -n auto -W ignore::DeprecationWarning

@@ -15,6 +15,8 @@ import pyarrow.csv
 from forensic_cli.arrays import Coded, Floats, Ints
 from forensic_cli.io.cells import PackedCells
 
+MANY_CELLS = 1 << 22
+
 # The default pool keeps freed blocks, which doubles the peak of a streamed read.
 pa.set_memory_pool(pa.system_memory_pool())
 
@@ -29,6 +31,31 @@ def _from_list(cells: Sequence[str]) -> Any:
     return pa.StringArray.from_buffers(
         len(data), pa.py_buffer(offsets), pa.py_buffer(b"".join(data))
     )
+
+
+def _take(array: Any, rows: Ints) -> Any:
+    return array.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows)]))
+
+
+def _first_occurrences(array: Any, parts: int = 16) -> Ints:
+    """For each text, the first row that has it.
+
+    One hash table for 30 million distinct texts takes 3 GB. Equal texts have equal sums of
+    bytes, so the texts are parted by that sum and each part gets a small table.
+    """
+    _, offsets, data = array.buffers()
+    ends = np.frombuffer(offsets, np.int32)[array.offset : array.offset + len(array) + 1]
+    running = np.zeros(ends[-1] + 1, np.uint8)
+    np.cumsum(np.frombuffer(data, np.uint8, ends[-1]), dtype=np.uint8, out=running[1:])
+    part_of = np.diff(running[ends]) % parts
+    del running
+    first = np.empty(len(array), np.int32)
+    for part in range(parts):
+        if len(rows := np.flatnonzero(part_of == part)):
+            codes = _to_numpy(_take(array, rows).dictionary_encode().indices)
+            is_new = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+            first[rows] = rows[is_new][codes]
+    return first
 
 
 class ArrowCells(PackedCells):
@@ -61,6 +88,11 @@ class ArrowCells(PackedCells):
         return texts[:: rows.step]
 
     def coded(self) -> Coded:
+        if len(self) > MANY_CELLS:
+            first = _first_occurrences(self._array)
+            is_new = first == np.arange(len(first), dtype=np.int32)
+            labels = self._array if is_new.all() else _take(self._array, np.flatnonzero(is_new))
+            return Coded(ArrowCells(labels), (np.cumsum(is_new, dtype=np.int32) - 1)[first])
         encoded = self._array.dictionary_encode()
         return Coded(ArrowCells(encoded.dictionary), _to_numpy(encoded.indices))
 

@@ -1,5 +1,6 @@
 """The bytes of a file or of standard input, and their decoding."""
 
+import logging
 import os
 import re
 import stat
@@ -8,6 +9,8 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import cached_property
+
+from bs4.dammit import UnicodeDammit
 
 from forensic_cli.errors import InputError
 from forensic_cli.io import audit
@@ -20,10 +23,6 @@ BLOCK_BYTES = 1 << 21
 
 def decode(data: bytes) -> str:
     """UTF-8 with or without BOM, UTF-16 with BOM, or Windows-1252, as NFC."""
-    import logging
-
-    from bs4.dammit import UnicodeDammit
-
     logging.getLogger("bs4").setLevel(logging.ERROR)  # it would remark on an empty input
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     return unicodedata.normalize("NFC", text or "")

@@ -69,8 +69,7 @@ class Table:
         return column
 
     def allow_only(self, names: Sequence[str]) -> None:
-        """Refuse any other column, except one of remarks."""
-        known = REMARK_COLUMNS.union(map(name_key, names))
+        known = set(map(name_key, names))
         for name, key in zip(self.header, self.keys, strict=True):
             if key not in known:
                 raise InputError(

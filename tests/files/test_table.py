@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forensic_cli.arrays import encode
 from forensic_cli.errors import InputError
-from forensic_cli.io import source
+from forensic_cli.io import arrow_cells, source
 from forensic_cli.io.numbers import parse_log10, parse_log10_odds
 from forensic_cli.io.table import read_chunks, read_table
 from forensic_cli.io.xml_tree import parse_xml
@@ -136,8 +137,8 @@ def test_streamed_columns_code_and_convert_like_lists(write, streamed):
     assert table.numbers(1).tolist() == [i + 0.5 for i in range(300)]
 
 
-def test_remarks_are_the_only_other_column_allowed(write):
-    read_table(write("t", "x,Remarks\n1,checked\n")).allow_only(["x"])
+def test_a_table_of_settings_allows_no_other_column(write):
+    read_table(write("t", "X,y\n1,2\n")).allow_only(["x", "y", "z"])
     with pytest.raises(InputError, match="unknown column y"):
         read_table(write("t", "x,y\n1,2\n")).allow_only(["x"])
 
@@ -184,3 +185,12 @@ def test_xml_loses_its_namespaces_and_may_not_have_a_doctype():
     assert [e.tag for e in parse_xml("x", b'<a xmlns="urn:u"><b/></a>').iter()] == ["a", "b"]
     with pytest.raises(InputError, match="DOCTYPE"):
         parse_xml("x", b"<!DOCTYPE a><a/>")
+
+
+@given(st.lists(st.text("abé", max_size=3), min_size=1, max_size=40))
+def test_very_many_cells_are_coded_like_few(texts):
+    cells = arrow_cells.ArrowCells(arrow_cells._from_list(["x", *texts])[1:])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(arrow_cells, "MANY_CELLS", 0)
+        labels, codes = cells.coded()
+    assert (list(labels), codes.tolist()) == (encode(texts).labels, encode(texts).codes.tolist())
