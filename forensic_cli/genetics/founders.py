@@ -120,6 +120,8 @@ def _terms(network: Network, batch: Batch, kept: Sequence[Hashable]) -> Iterator
         yield Scaled(values, term.log10_scale + scale)
 
 
-def sum_over_founders(network: Network, batch: Batch, kept: Sequence[Hashable]) -> Scaled:
+def sum_over_founders(
+    networks: Sequence[Network], batch: Batch, kept: Sequence[Hashable]
+) -> Scaled:
     """The probability of all the calls, jointly with each value of the `kept` variables."""
-    return reduce(Scaled.plus, _terms(network, batch, kept))
+    return reduce(Scaled.plus, (term for each in networks for term in _terms(each, batch, kept)))

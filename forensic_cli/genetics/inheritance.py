@@ -130,6 +130,18 @@ def _ordered_chance(batch: Batch, genome: int) -> tuple[Floats, Floats]:
     return is_held, batch.chance[:, genome] * (1 - is_held / 2)
 
 
+def genotype_chance(batch: Batch, person: str, genome: int) -> Factor:
+    """The chance of a genome's calls, over both its alleles."""
+    is_held, chance = _ordered_chance(batch, genome)
+    one_order = is_held[:, :, None] * chance[:, None, :]
+    return Factor(((person, PATERNAL), (person, MATERNAL)), one_order + one_order.mT)
+
+
+def one_x(batch: Batch, person: str) -> Factor:
+    """A male's one allele on X stands in both places."""
+    return Factor(((person, PATERNAL), (person, MATERNAL)), np.eye(batch.freq.shape[1])[None])
+
+
 def _phased(person: str, held: Allele, other: Allele) -> list[Allele]:
     scope = ((person, "phase"), *other.scope)
     swapped = Factor(scope[:1], _EITHER).aligned(scope)
@@ -156,9 +168,7 @@ def build_network(shape: Shape, batch: Batch, split: bool) -> Network:
         is_open, is_founder = person in shape.open, person not in children
         if person in shape.haploid or (is_founder and gametes[person] == 1 and not is_open):
             if is_open:
-                network.factors.append(
-                    Factor(((person, 0), (person, 1)), np.eye(states.size)[None])
-                )
+                network.factors.append(one_x(batch, person))
             return [unknown(person, MATERNAL)]
         if is_founder and not is_open and not shape.linked:
             network.swappable.append(((person, 0), (person, 1)))
@@ -189,9 +199,7 @@ def build_network(shape: Shape, batch: Batch, split: bool) -> Network:
         offered[person] = typed(person) if is_fixed else untyped_or_open(person)
         received.setdefault(person, offered[person])
         if person in shape.typed and not is_fixed:
-            is_held, chance = _ordered_chance(batch, shape.typed[person])
-            one_order = is_held[:, :, None] * chance[:, None, :]
-            network.factors.append(Factor(((person, 0), (person, 1)), one_order + one_order.mT))
+            network.factors.append(genotype_chance(batch, person, shape.typed[person]))
 
     unused = dict.fromkeys(shape.linked)
     for meiosis in shape.meioses:

@@ -3,7 +3,8 @@
 Planning comes first and touches no probability, so a job that is too large is refused at once.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,16 +21,18 @@ from forensic_cli.genetics.founders import (
 )
 from forensic_cli.genetics.inheritance import (
     Meiosis,
+    Network,
     Shape,
     build_network,
     haploid_people,
     meioses_above,
 )
+from forensic_cli.genetics.lineages import lineage_networks
 from forensic_cli.genetics.pedigree import Sex
 from forensic_cli.genetics.typings import Hypothesis, Typings
 from forensic_cli.inference.elimination import TooLarge
 from forensic_cli.inference.factor import Scaled
-from forensic_cli.inference.ordering import MAX_CELLS, Plan, rank
+from forensic_cli.inference.ordering import MAX_CELLS
 from forensic_cli.inference.slicing import plan_slices
 
 # Loci whose numbers of states fall between two of these are padded to share a batch.
@@ -37,17 +40,38 @@ _SIZE_CLASSES = [4, 20, 32, 48, 64, 96]
 # Planning again takes about this many nanoseconds, so cheaper work is not worth improving.
 _COST_OF_A_PLAN = 1.5e6
 _CELLS_AT_A_TIME = 1 << 19
+_PARTITIONS_TRIED = 6
+
+
+# A way to write a batch's likelihood as the sum of some networks.
+Form = Callable[[Shape, Batch], list[Network]]
+
+
+def _compact(shape: Shape, batch: Batch) -> list[Network]:
+    return [build_network(shape, batch, split=False)]
+
+
+def _split(shape: Shape, batch: Batch) -> list[Network]:
+    return [build_network(shape, batch, split=True)]
 
 
 class _Task(NamedTuple):
+    """`terms` counts the eliminations, `work` is their cost for one job, and `largest` the cells
+    of their biggest array.
+    """
+
     shape: Shape
     batch: Batch
-    split: bool
-    plan: Plan
+    form: Form
     terms: int
+    work: float
+    largest: float
 
     def cost(self) -> float:
-        return self.terms * (_COST_OF_A_PLAN + self.plan.cost * len(self.batch.jobs))
+        return self.terms * _COST_OF_A_PLAN + self.work * len(self.batch.jobs)
+
+    def rank(self) -> tuple[bool, float]:
+        return self.largest > MAX_CELLS, self.cost()
 
 
 def _name(typings: Typings, batch: Batch) -> str:
@@ -66,35 +90,40 @@ def _too_large(typings: Typings, shape: Shape, batch: Batch) -> TooLarge:
     )
 
 
-def _task(typings: Typings, shape: Shape, batch: Batch, split: bool) -> _Task:
-    shapes_only = batch.take(slice(0))
-    network = build_network(shape, shapes_only, split)
-    with_theta, unknown = bool(batch.theta[0]), len(network.unknown)
-    if with_theta and unknown > MAX_UNKNOWN_WITH_THETA:
-        raise TooLarge(
-            f"{_name(typings, batch)}: --theta would sum over {unknown} unknown founder alleles, "
-            f"past the limit of {MAX_UNKNOWN_WITH_THETA}; type more founders, or leave --theta out"
-        )
-    factors = with_blocks(network, tuple(range(unknown)), shapes_only.freq, shape.kept())
-    return _Task(
-        shape,
-        batch,
-        split,
-        plan_slices(factors, shape.kept())[1],
-        len(partitions(network, with_theta)),
-    )
+def _task(typings: Typings, shape: Shape, batch: Batch, form: Form) -> _Task:
+    shapes_only, with_theta, kept = batch.take(slice(0)), bool(batch.theta[0]), shape.kept()
+    terms, work, largest = 0, 0.0, 0.0
+    for network in form(shape, shapes_only):
+        if with_theta and (unknown := len(network.unknown)) > MAX_UNKNOWN_WITH_THETA:
+            raise TooLarge(
+                f"{_name(typings, batch)}: --theta would sum over {unknown} unknown founder "
+                f"alleles, past the limit of {MAX_UNKNOWN_WITH_THETA}; type more founders, or "
+                "leave --theta out"
+            )
+        ways = partitions(network, with_theta)
+        # Blocks of equal alleles can close further loops, so several partitions are tried.
+        plans = [
+            plan_slices(with_blocks(network, partition, shapes_only.freq, kept), kept)[1]
+            for partition, _ in ways[:: -math.ceil(len(ways) / _PARTITIONS_TRIED)]
+        ]
+        terms += len(ways)
+        work += len(ways) * sum(plan.cost for plan in plans) / len(plans)
+        largest = max(largest, *(plan.largest for plan in plans))
+    return _Task(shape, batch, form, terms, work, largest if terms else math.inf)
 
 
 def _tasks(typings: Typings, shape: Shape, batch: Batch) -> Iterator[_Task]:
-    """Plan a batch, trying the other form of meiosis and less padding where the work is heavy."""
-    task = _task(typings, shape, batch, split=False)
-    if task.terms * task.plan.cost * len(batch.jobs) > _COST_OF_A_PLAN:
-        task = min(task, _task(typings, shape, batch, split=True), key=lambda t: rank(t.plan))
+    """Plan a batch, trying the other forms and less padding where the work is heavy."""
+    task = _task(typings, shape, batch, _compact)
+    if task.terms > _PARTITIONS_TRIED:
+        task = min(task, _task(typings, shape, batch, lineage_networks), key=_Task.rank)
+    if task.form is _compact and task.work * len(batch.jobs) > _COST_OF_A_PLAN:
+        task = min(task, _task(typings, shape, batch, _split), key=_Task.rank)
     sizes = len(set(batch.states.tolist()))
-    if sizes > 1 and task.plan.cost * len(batch.jobs) > 2 * sizes * _COST_OF_A_PLAN:
+    if sizes > 1 and task.work * len(batch.jobs) > 2 * sizes * task.terms * _COST_OF_A_PLAN:
         for rows in groups(batch.states):
             yield from _tasks(typings, shape, batch.take(rows).trimmed())
-    elif task.plan.largest > MAX_CELLS:
+    elif task.largest > MAX_CELLS:
         raise _too_large(typings, shape, batch)
     else:
         yield task
@@ -158,12 +187,12 @@ class Likelihood:
     def pieces(self) -> Iterator[tuple[Shape, Batch, Scaled]]:
         """The results, a few jobs at a time. `batch.jobs` says which."""
         for task in self._tasks:
-            step = max(1, int(_CELLS_AT_A_TIME // task.plan.largest))
+            step = max(1, int(_CELLS_AT_A_TIME // task.largest))
             for start in range(0, len(task.batch.jobs), step):
                 batch = task.batch.take(slice(start, start + step))
-                network = build_network(task.shape, batch, task.split)
+                networks = task.form(task.shape, batch)
                 try:
-                    result = sum_over_founders(network, batch, task.shape.kept())
+                    result = sum_over_founders(networks, batch, task.shape.kept())
                 except TooLarge:  # theta's blocks of equal alleles can close further loops
                     raise _too_large(self.typings, task.shape, batch) from None
                 yield task.shape, batch, result

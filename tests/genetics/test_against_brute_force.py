@@ -62,13 +62,14 @@ def some_of(random, sexes):
 
 
 def eager_planning(patch, random):
-    """Half the time, take the paths that only heavy work would choose."""
-    if random.random() < 0.5:
+    """Most of the time, take a path that only heavy work would choose."""
+    if form := random.choice([None, likelihood._split, likelihood.lineage_networks]):
         patch.setattr(likelihood, "_COST_OF_A_PLAN", 0)
-        patch.setattr(likelihood, "rank", lambda plan: -len(plan.steps))
+        patch.setattr(likelihood, "_PARTITIONS_TRIED", 0.9)
+        patch.setattr(likelihood._Task, "rank", lambda task: (not task.terms, task.form != form))
 
 
-@settings(max_examples=250)
+@settings(max_examples=300)
 @given(SEEDS)
 def test_two_pedigrees(seed):
     random = Random(seed)
@@ -111,6 +112,7 @@ def test_candidates_by_table(seed):
     cases = candidate_cases(pedigree, missing, [], as_profiles(references | candidates, markers))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(marker_lrs, "_planned", lambda *job: marker_lrs._by_table(*job)[1])
+        eager_planning(patch, random)
         result = kinship(cases, dict(enumerate(markers)), keep_going=True)
 
     for name, row in candidates.items():

@@ -25,6 +25,7 @@ from tests.genetics.random_cases import (
     random_pedigree,
     random_sexes,
 )
+from tests.genetics.test_against_brute_force import eager_planning
 from tests.power.random_studies import BLANK, RandomStudy
 
 pytestmark = pytest.mark.filterwarnings("ignore::forensic_cli.errors.DataWarning")
@@ -49,6 +50,9 @@ def test_the_distribution_in_one_pass_and_in_pieces(seed):
             patch.setattr(
                 outcomes._Pieces, "_cost", lambda self, fixed: random.random() - fixed / 2
             )
+            found += distributions(case.study)
+        with pytest.MonkeyPatch.context() as patch:
+            eager_planning(patch, random)
             found += distributions(case.study)
     for variable in found:
         np.testing.assert_allclose(variable.log10_lr, expected.log10_lr, rtol=0, atol=1e-11)
