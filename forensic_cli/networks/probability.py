@@ -24,7 +24,7 @@ _SET_UP_COST_OF_A_FACTOR = 200_000
 _WORTH_A_NEW_PLAN = 4
 
 
-def _factors(network: Network, nodes: Ints, queries: Ints, cut: Bools) -> list[Factor]:
+def factors_of(network: Network, nodes: Ints, queries: Ints, cut: Bools) -> list[Factor]:
     """The tables of the nodes' ancestry, and an indicator for each node that is not `cut`."""
     alike = (queries == queries[0]).all(axis=0)
     states = {
@@ -51,7 +51,7 @@ def _solve(network: Network, nodes: Ints, queries: Ints) -> Floats:
     used = (queries != UNOBSERVED).any(axis=0)
     nodes, queries = nodes[used], queries[:, used]
     cut = (queries != UNOBSERVED).all(axis=0)
-    factors = _factors(network, nodes, queries[:1], cut)
+    factors = factors_of(network, nodes, queries[:1], cut)
     shared = plan(factors)
     set_up = len(factors) * _SET_UP_COST_OF_A_FACTOR
     costly = shared.largest > MAX_CELLS or len(queries) * shared.cost > _WORTH_A_NEW_PLAN * set_up
@@ -66,7 +66,7 @@ def _solve(network: Network, nodes: Ints, queries: Ints) -> Floats:
     results = np.empty(len(queries))
     for start in range(0, len(queries), size):
         batch = slice(start, start + size)
-        results[batch] = eliminate(_factors(network, nodes, queries[batch], cut)).log10()
+        results[batch] = eliminate(factors_of(network, nodes, queries[batch], cut)).log10()
     return results
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from forensic_cli.arrays import Floats, Ints
 from forensic_cli.errors import InputError, listing
 from forensic_cli.evidence.conditional import conditional_rows, log10_ratio
 from forensic_cli.logs import log10_sum
+from forensic_cli.networks.marginals import log10_marginals
 from forensic_cli.networks.network import Network
-from forensic_cli.networks.probability import UNOBSERVED, log10_probabilities
+from forensic_cli.networks.probability import UNOBSERVED, factors_of, log10_probabilities
 
 Observation = tuple[int, int]  # A node and its state.
 _QUERY_CELLS = 2**22
@@ -177,22 +178,36 @@ def weigh(
     return Weights(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def _log10_beliefs(
+    network: Network, observations: Sequence[Observation], nodes: Sequence[int]
+) -> dict[int, Floats]:
+    """The posteriors of these nodes, and perhaps of some of their ancestors.
+
+    A whole network may be too large where the ancestry of each node is not, so the list is halved
+    until one pass serves it. A lone node that is still too large has a query for each state.
+    """
+    asked = [*observations, *((node, UNOBSERVED) for node in nodes)]
+    named, states = np.array(asked).T
+    factors = factors_of(network, named, states[None], cut=states != UNOBSERVED)
+    if (marginals := log10_marginals(factors)) is not None:
+        return cast(dict[int, Floats], marginals)
+    if len(nodes) == 1:
+        each_state = np.arange(len(network.nodes[nodes[0]].states))[:, None]
+        joint = _log10_joint(network, observations, nodes, each_state)
+        return {nodes[0]: joint - log10_sum(joint)}
+    # The last nodes have the most ancestors, so a network that is too large is refused early.
+    beliefs = _log10_beliefs(network, observations, nodes[len(nodes) // 2 :])
+    if rest := [node for node in nodes if node not in beliefs]:
+        beliefs |= _log10_beliefs(network, observations, rest)
+    return beliefs
+
+
 def log10_posteriors(network: Network, observations: Sequence[Observation]) -> list[Floats]:
     """log10 P(state | observations) for each node."""
     _check_distinct(network, [node for node, _ in observations])
     _check_possible(network, observations)
     sizes = [len(node.states) for node in network.nodes]
     beliefs = {n: np.where(np.arange(sizes[n]) == state, 0.0, -np.inf) for n, state in observations}
-    open_nodes = [node for node in network.order if node not in beliefs]
-    size = max(1, min(256, _QUERY_CELLS // (256 * max(sizes))))
-    # The last nodes have the most ancestors, so a network that is too large is refused early.
-    for start in reversed(range(0, len(open_nodes), size)):
-        nodes = open_nodes[start : start + size]
-        counts = [sizes[node] for node in nodes]
-        queries = np.full((sum(counts), len(nodes)), UNOBSERVED, np.int32)
-        columns = np.repeat(np.arange(len(nodes)), counts)
-        queries[np.arange(len(queries)), columns] = np.concatenate(list(map(np.arange, counts)))
-        joint = _log10_joint(network, observations, nodes, queries)
-        for node, values in zip(nodes, np.split(joint, np.cumsum(counts)[:-1]), strict=True):
-            beliefs[node] = values - log10_sum(values)
+    if open_nodes := [node for node in network.order if node not in beliefs]:
+        beliefs |= _log10_beliefs(network, observations, open_nodes)
     return [beliefs[node] for node in range(len(sizes))]

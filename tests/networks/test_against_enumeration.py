@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forensic_cli.errors import InputError
-from forensic_cli.networks import probability
+from forensic_cli.networks import marginals, probability
 from forensic_cli.networks.network import Network, Node
 from forensic_cli.networks.probability import UNOBSERVED
 from forensic_cli.networks.weighing import Findings, Hypotheses, log10_posteriors, weigh
@@ -79,8 +79,9 @@ def test_every_column_of_the_evidence(seed, always_halve):
             np.testing.assert_allclose(np.column_stack(weights[2:]), expected, rtol=0, atol=1e-13)
 
 
-@given(seeds, st.integers(0, 3))
-def test_posteriors(seed, count):
+@settings(max_examples=120)
+@given(seeds, st.integers(0, 3), st.sampled_from([0, 60, 10**6]))
+def test_posteriors(seed, count, most_cells):
     random = np.random.default_rng(seed)
     network = random_network(random)
     total, seen = enumerate_joint(network), [(node, 0) for node in range(count)]
@@ -88,6 +89,17 @@ def test_posteriors(seed, count):
         with pytest.raises(InputError, match="impossible"):
             log10_posteriors(network, seen)
         return
-    for node, belief in enumerate(log10_posteriors(network, seen)):
+    with mock.patch.object(marginals, "_MOST_CELLS", most_cells):
+        beliefs = log10_posteriors(network, seen)
+    for node, belief in enumerate(beliefs):
         expected = [total([*seen, (node, state)]) / total(seen) for state in range(len(belief))]
         np.testing.assert_allclose(10**belief, expected, rtol=1e-12)
+
+
+def test_posteriors_when_each_side_has_findings_beyond_a_double():
+    """Two nodes that must agree are pulled apart by LRs of 1e+800 and 1e-1000."""
+    sign = np.array([[1.0, 1e-200], [1e-200, 1.0]])
+    nodes = [Node("a", "xy", (), np.array([0.5, 0.5])), Node("b", "xy", (0,), np.eye(2))]
+    nodes += [Node(f"f{n}", "xy", (int(n >= 4),), sign) for n in range(9)]
+    beliefs = log10_posteriors(Network(nodes), [(n + 2, int(n >= 4)) for n in range(9)])
+    np.testing.assert_allclose(beliefs[:2], [[-200, 0], [-200, 0]], rtol=0, atol=1e-12)
