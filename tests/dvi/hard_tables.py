@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forensic_cli.dvi import approximate, propagation
 from forensic_cli.dvi.exact import exact_plan
 from forensic_cli.dvi.joint import solve_contest
 from forensic_cli.dvi.pairs import table_pairs
@@ -59,3 +60,19 @@ def exact_and_approximate(log10_lr, unlisted):
     exact = exact_plan(posed.contest, 2e9).run()
     rough = solve_contest(posed.contest, posed.incomplete, exact_cost=0).marginals
     return np.exp(exact.option), np.exp(rough.option)
+
+
+def report(seeds=6):
+    """The worst errors of closed lists, with blocks of 10 so that no table fits in one."""
+    approximate.EXACT_COST, propagation._BLOCK_SIZES = 0, (10,)
+    for kind in KINDS:
+        errors, false_certainties = [], 0
+        for seed in range(seeds):
+            exact, rough = exact_and_approximate(kind(np.random.default_rng(seed)), 0)
+            errors.append(np.abs(exact - rough).max())
+            false_certainties += ((rough >= 0.999) & (exact < 0.998)).sum()
+        print(kind.__name__, f"{max(errors):.3f}", false_certainties)
+
+
+if __name__ == "__main__":
+    report()
