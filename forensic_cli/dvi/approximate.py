@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from forensic_cli.arrays import distinct_rows
+from forensic_cli.arrays import Floats, distinct_rows
 from forensic_cli.dvi.contest import Contest, Marginals, no_assignment
 from forensic_cli.dvi.exact import EXACT_COST, exact_plan
 from forensic_cli.dvi.log_sums import greatest, ln
@@ -17,7 +17,7 @@ _LOG_NEGLIGIBLE = np.log(1e-8)
 # A `none` of 0 is raised to this far below the body's other prospects, so that all is finite.
 _LOG_SOFT = -80.0
 # What sampling alone can move a posterior p by, in units of √(p (1 − p)).
-_NOISE = 0.02
+_NOISE, _LEAST_CHANGE = 0.02, 1e-4
 _NEARLY_CERTAIN = 0.99
 
 
@@ -42,24 +42,34 @@ def _check_room(contest: Contest) -> None:
 def _corrected(contest: Contest, believed: Marginals, sampled: Marginals) -> Marginals:
     """The sample's answer for each family where the two differ by more than noise.
 
-    Either method, where it fails, is too sure. So the sample never raises a family to certainty.
+    Either method, where it fails, is too sure. So the sample never raises a family to certainty,
+    and never raises one of several missing at all, as chains pass slowly between its options. If
+    the two are sure of different options, they are averaged.
     """
     belief, share = np.exp(believed.option), np.exp(sampled.option)
     # Options that are alike in every way keep equal posteriors.
     alike = [contest.body[contest.start], believed.option.round(7), contest.log_lr.round(7)]
     _, tie = distinct_rows(np.column_stack(alike) + 0.0)
     share = (np.bincount(tie, share) / np.bincount(tie))[tie]
-    excess = np.abs(share - belief) - _NOISE * np.sqrt(share * np.abs(1 - share))
-    differs, top_belief, top_share = (
-        greatest(each, contest.family, contest.families) for each in (excess, belief, share)
-    )
-    is_sampled = (differs > 1e-4) & (top_share < np.maximum(top_belief, _NEARLY_CERTAIN))
-    is_moved = np.zeros(contest.bodies, bool)
-    is_moved[contest.body[(is_sampled[contest.family] & (excess > 1e-4))[contest.option]]] = True
+    differs = np.abs(share - belief) > _NOISE * np.sqrt(share * np.abs(1 - share)) + _LEAST_CHANGE
+    top_belief, top_share = (greatest(p, contest.family, contest.families) for p in (belief, share))
+    most = np.full(contest.families, _NEARLY_CERTAIN)
+    most[contest.family[contest.size > 1]] = 0.0
+
+    trust = np.zeros(contest.families)
+    trust[contest.family[differs]] = 1.0
+    trust[top_share >= np.maximum(top_belief, most)] = 0.0
+    trust[contest.family[(share >= _NEARLY_CERTAIN) & (belief < 0.5)]] = 0.5
+    of_body = np.zeros(contest.bodies)
+    np.maximum.at(of_body, contest.body, (trust[contest.family] * differs)[contest.option])
+
+    def blend(first: Floats, second: Floats, weight: Floats) -> Floats:
+        return np.logaddexp(first + ln(1 - weight), second + ln(weight))
+
     return Marginals(
-        np.where(is_sampled[contest.family], ln(share), believed.option),
-        np.where(is_sampled, sampled.empty, believed.empty),
-        np.where(is_moved, sampled.none, believed.none),
+        blend(believed.option, ln(share), trust[contest.family]),
+        blend(believed.empty, sampled.empty, trust),
+        blend(believed.none, sampled.none, of_body),
     )
 
 

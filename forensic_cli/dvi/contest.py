@@ -162,6 +162,24 @@ class Contest:
             spared[edge] = np.logaddexp(log_empty, rest)[self.family[best]]
         return used, spared
 
+    def log_unfound(
+        self, log_weight: Floats, log_empty: Floats, person: Ints, family_of: Ints
+    ) -> Floats:
+        """For each person, the weight of the family's choices that leave them out.
+
+        `person` numbers the placements' people as `family_of` does.
+        """
+        sizes = np.bincount(family_of, minlength=self.families)
+        order, rank = np.argsort(family_of, kind="stable"), np.empty(len(family_of), np.intp)
+        rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[family_of[order]]
+        unfound = log_empty[family_of]
+        for place in range(sizes[sizes > 1].max(initial=0)):
+            own = rank == place
+            counts = (self.per_option(own[person]) == 0) & (sizes > place)[self.family]
+            rest = log_sums(log_weight[counts], self.family[counts], self.families)
+            unfound[own] = np.logaddexp(unfound[own], rest[family_of[own]])
+        return unfound
+
     def take(self, options: Ints) -> "Contest":
         """With these options alone, and all the families and bodies."""
         size = self.size[options]

@@ -72,21 +72,6 @@ def each_body_alone(problem: Problem) -> Posteriors:
     return _exact(problem, pair / total[:, None], none / total)
 
 
-def _unfound(posed: Posed, chance: Floats, empty: Floats) -> Floats:
-    """The chance of the choices that leave each person out, summed rather than subtracted."""
-    contest, family_of = posed.contest, posed.family_of
-    sizes = np.bincount(family_of, minlength=contest.families)
-    order = np.argsort(family_of, kind="stable")
-    rank = np.empty(len(order), np.intp)
-    rank[order] = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[family_of[order]]
-    unfound = empty[family_of]
-    for place in range(sizes[sizes > 1].max(initial=0)):
-        is_out = contest.per_option((rank == place)[contest.person]) == 0
-        rest = np.bincount(contest.family, chance * is_out, contest.families)
-        unfound[rank == place] += rest[family_of[rank == place]]
-    return np.minimum(unfound, 1.0)
-
-
 def all_at_once(problem: Problem, posed: Posed, joint: Joint) -> Posteriors:
     """Each pair's share of the weight of all assignments."""
     contest, (bodies, people) = posed.contest, problem.pairs.log10_lr.shape
@@ -96,6 +81,7 @@ def all_at_once(problem: Problem, posed: Posed, joint: Joint) -> Posteriors:
     pair = pair.reshape(bodies, people)
     total = none + pair.sum(axis=1)  # 1, but for rounding and for a propagation's last step
     pair /= total[:, None]
-    unfound = _unfound(posed, chance, np.exp(joint.marginals.empty))
+    log_unfound = contest.log_unfound(*joint.marginals[:2], contest.person, posed.family_of)
+    unfound = np.minimum(np.exp(log_unfound), 1.0)
     rough = joint.rough_bodies.copy(), joint.rough_families[posed.family_of]
     return _finished(problem, Posteriors(pair, none / total, unfound, *rough))

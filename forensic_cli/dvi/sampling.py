@@ -12,7 +12,7 @@ import numpy as np
 
 from forensic_cli.arrays import Floats, Ints
 from forensic_cli.dvi.contest import Contest, Marginals
-from forensic_cli.dvi.log_sums import ln
+from forensic_cli.dvi.log_sums import ln, log_sums
 from forensic_cli.dvi.programming import Programme
 from forensic_cli.dvi.scaling import Offers, log_shares
 
@@ -58,20 +58,17 @@ class _Seating:
         self.sitter, self.seat = np.divmod(cells, seats)
 
         log_share, log_empty = log_shares(contest, log_a)
-        share = np.bincount(self.link, np.exp(log_share)[contest.option], len(cells))
+        log_link = log_sums(log_share[contest.option], self.link, len(cells))
         self.members = np.bincount(self.family, minlength=contest.families)
-        share[self.vacant] = np.exp(log_empty)[self.family]
-        for own in np.flatnonzero(self.members[self.family] > 1).tolist():
-            is_out = contest.family == self.family[own]
-            is_out[contest.option[seat == own]] = False
-            share[self.vacant[own]] += np.exp(log_share[is_out]).sum()
-        log_link = np.log(share := np.maximum(share, 1e-300))
+        log_link[self.vacant] = contest.log_unfound(log_share, log_empty, seat, self.family)
+        share = np.exp(log_link)
         of_vacant = np.bincount(self.family, log_link[self.vacant], contest.families)
         of_links = contest.per_option(log_link[self.link] - log_link[self.vacant[seat]])
         self.log_beyond = np.concatenate(
             [log_share - of_links - of_vacant[contest.family], log_empty - of_vacant]
         )
-        self.cumulative = np.cumsum(share / np.bincount(self.sitter, share)[self.sitter])
+        of_sitter = log_sums(log_link, self.sitter, bodies + 1)[self.sitter]
+        self.cumulative = np.cumsum(np.exp(log_link - of_sitter))
         self.last = np.cumsum(np.bincount(self.sitter)) - 1
         # A move starts more often at a seat whose holder is in doubt.
         self.doubt = np.bincount(self.seat, share * np.maximum(1 - share, 0) + 1e-9, seats)

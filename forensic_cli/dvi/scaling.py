@@ -29,7 +29,14 @@ class Offers(NamedTuple):
     log_slack: float = 0.0
 
     def likely(self, contest: Contest, log_least: float) -> Ints:
-        return np.flatnonzero(log_shares(contest, self.log_a)[0] > log_least - self.log_slack)
+        """The options that reach a share, and all others made of their placements alone.
+
+        Those with a member left out have no share in a closed list, but the sampler needs them.
+        """
+        is_likely = log_shares(contest, self.log_a)[0] > log_least - self.log_slack
+        pair = contest.person.astype(np.int64) * contest.bodies + contest.body
+        is_new = ~np.isin(pair, pair[is_likely[contest.option]])
+        return np.flatnonzero(contest.per_option(is_new) == 0)
 
 
 def log_shares(contest: Contest, log_a: Floats, temperature: float = 1.0) -> tuple[Floats, Floats]:
@@ -76,7 +83,9 @@ def settled_offers(contest: Contest) -> Offers:
         weight = log_share + near.per_option(change[near.body])
         total, left = near.per_family(weight, log_empty), np.exp(log_none + change)
         demand = np.bincount(near.body, np.exp(weight - total[near.family])[near.option], len(left))
-        return float(total.sum() + left.sum() - change.sum()), left + demand - 1
+        gradient: Floats = left - 1
+        gradient += demand
+        return float(total.sum() + left.sum() - change.sum()), gradient
 
     bounds = Bounds(-_LOG_LOST / 2, np.minimum(_LOG_LOST / 2, np.maximum(-log_none, 0.0)))
     found = minimize(

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forensic_cli.dvi import relatives
+from forensic_cli.dvi import relatives, sampling
 from forensic_cli.dvi.event import make_event
 from forensic_cli.dvi.fragments import merge_fragments
 from forensic_cli.dvi.joint import solve_contest
@@ -213,3 +213,12 @@ def test_a_simulated_disaster_names_most_and_nobody_wrongly(forensic, folder, se
     assert all(truth[row["victim"]] == row["missing"] for row in named)
     assert len({row["missing"] for row in named}) >= 0.7 * len(set(truth.values()) - {"none"})
     assert all(truth[row["victim"]] == truth[row["body"]] for row in rows if row["body"])
+
+
+def test_a_closed_list_with_small_fragments_names_nobody_wrongly(forensic, folder, monkeypatch):
+    monkeypatch.setattr(sampling, "_STEPS", 3e6)
+    truth = disasters.simulate(folder, disasters.Disaster(100, unlisted=0, found=1, fragments=1))
+    rows = forensic(f"dvi solve {disasters.FILES} --unlisted 0").rows
+    named = [row for row in rows if row["conclusion"] == "identified"]
+    assert len(named) > 85
+    assert all(truth[row["victim"]] == row["missing"] for row in named)

@@ -169,7 +169,7 @@ def test_approximations_stay_near_exact_sums(kind, unlisted):
 @pytest.mark.usefixtures("only_approximations")
 @pytest.mark.parametrize("closed", [True, False])
 def test_the_sampler_weighs_relatives_together(closed):
-    contest = random_contest(np.random.default_rng(5), 5, [2, 1, 3], closed, 1.5)
+    contest = random_contest(np.random.default_rng(5), 5, [2, 1, 3 - closed], closed, 1.5)
     expected, found = (
         exact.exact_plan(contest).run(),
         sampling.sample(contest, settled_offers(contest)),
