@@ -14,7 +14,14 @@ from forensic_cli.commands.threshold_options import log10_thresholds
 from forensic_cli.errors import InputError
 from forensic_cli.evidence.belief import probability
 from forensic_cli.evidence.brenner import BrennerRule, rule_for_all_correct
-from forensic_cli.evidence.decision import Loss, LossForm, Validation, best_threshold, fpr_upper
+from forensic_cli.evidence.decision import (
+    Loss,
+    LossForm,
+    Validation,
+    best_threshold,
+    fpr_upper,
+    listed_for,
+)
 from forensic_cli.evidence.decision import validate as validation_of
 from forensic_cli.evidence.product_rates import UnlistedTotals, totals_of_product
 from forensic_cli.evidence.rates import Rates, Totals, totals_of_sample
@@ -134,7 +141,7 @@ def _draw(path: str, totals: Totals | UnlistedTotals, loss: Loss, marked: Rates)
     from forensic_cli.io.figure import save_figure
     from forensic_cli.plots.threshold import threshold_figure
 
-    save_figure(path, threshold_figure(totals.listed(loss.depth()), loss, marked))
+    save_figure(path, threshold_figure(listed_for(totals, loss), loss, marked))
 
 
 def run(
@@ -188,4 +195,8 @@ def run(
             table = _rate_columns(rates, cost)
     if plot:
         _draw(plot, totals, cost, rates if rates and not curve else best_threshold(totals, cost))
-    return Report(table | _sample_columns(totals, rates), model=model)
+    formula = f"fnr + {weight:g} fpr" if loss == "linear" else f"sqrt(fnr² + ({weight:g} fpr)²)"
+    notes = [] if validate else [f"An LR above the threshold identifies. The loss is {formula}."]
+    if isinstance(totals, UnlistedTotals):
+        notes.append("The totals are too many to list, so results are right to about 1%.")
+    return Report(table | _sample_columns(totals, rates), notes, {} if validate else model)

@@ -7,7 +7,7 @@ which takes one search in B for each value of A, not one step for each pair.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,8 @@ from forensic_cli.distribution.variable import TRUTHS, Truth, Variable, run_star
 
 MOST_IN_A_HALF = 1 << 21
 _SAME = 1e-12 / math.log(10)
-_PREDICT_FROM = 200_000
+# Tied items merge, so that thousands may fit in the halves, but only after minutes of sorting.
+MOST_SUMS_UNASKED = 300_000_000
 
 
 class Outcomes(NamedTuple):
@@ -27,13 +28,13 @@ class Outcomes(NamedTuple):
     p: Floats
 
 
-_ONE = Outcomes(np.zeros(1), np.ones((2, 1)))
+ONE = Outcomes(np.zeros(1), np.ones((2, 1)))
 
 
-def _finite_part(variable: Variable) -> Outcomes:
+def finite_part(variable: Variable) -> Outcomes:
     finite = np.isfinite(variable.log10_lr)
     if not finite.any():
-        return _ONE
+        return ONE
     p = np.array([variable.p_hp[finite], variable.p_hd[finite]])
     masses = p.sum(axis=1, keepdims=True)
     return Outcomes(variable.log10_lr[finite], p / np.where(masses > 0, masses, 1))
@@ -49,59 +50,109 @@ def _merged(x: Floats, p: Floats) -> Outcomes:
     return Outcomes(x[middles], np.add.reduceat(p, starts, axis=1))
 
 
+def product_of(first: Outcomes, second: Outcomes) -> Outcomes:
+    """All sums of a value of each."""
+    small, large = sorted((first, second), key=lambda outcomes: len(outcomes.x))
+    p = small.p[:, :, None] * large.p[:, None, :]
+    return _merged(np.add.outer(small.x, large.x).ravel(), p.reshape(2, -1))
+
+
 def _multiplied(first: Outcomes, second: Outcomes, most: int) -> Outcomes | None:
-    """All sums of a value of each, or None as soon as more than `most` of them differ."""
+    """As `product_of`, a block at a time, or None as soon as more than `most` sums differ."""
     small, large = sorted((first, second), key=lambda outcomes: len(outcomes.x))
     result = None
     step = max(1, (most + most // 4) // len(large.x))
     for start in range(0, len(small.x), step):
         rows = slice(start, start + step)
-        x = np.add.outer(small.x[rows], large.x).ravel()
-        p = (small.p[:, rows, None] * large.p[:, None, :]).reshape(2, -1)
+        block = product_of(Outcomes(small.x[rows], small.p[:, rows]), large)
         if result is not None:
-            x, p = np.append(result.x, x), np.append(result.p, p, axis=1)
-        result = _merged(x, p)
+            block = _merged(np.append(result.x, block.x), np.append(result.p, block.p, axis=1))
+        result = block
         if len(result.x) > most:
             return None
     return result
 
 
-def _growth(first: Floats, second: Floats, product: int) -> Floats:
-    """ln of the factor by which the larger grew, and of what it would have without merging."""
-    small, large = sorted((len(first), len(second)))
-    return np.log([product / large, small])
+def _fewest_sums(items: Sequence[Outcomes], most: int) -> float:
+    """A cautious count of the items' different sums, up to 8 × `most`, by the birthday problem.
+
+    Among N values, two random sums are equal with a chance of at least 1 / N. So n draws that
+    repeat r times show that N is at least about n² / 2r. Six deviations are added to r.
+    """
+    generator, sums = np.random.default_rng(0), np.zeros(math.isqrt(288 * most) + 1)
+    repeats = len(sums)
+    for start in range(0, min(len(items), 256), 8):
+        for item in items[start : start + 8]:
+            sums += generator.choice(item.x, len(sums))
+        if not (repeats := len(sums) - len(run_starts(np.sort(sums), 100 * _SAME))):
+            break
+    return 1.0 if 2 * repeats > len(sums) else 144 * most / (repeats + 6 * repeats**0.5 + 18)
+
+
+def _dealt_by_count(items: Sequence[Outcomes], parts: int) -> list[list[Outcomes]]:
+    """The parts that `_dealt` would make if no sums merged."""
+    hands: list[list[Outcomes]] = [[] for _ in range(parts)]
+    ln_sizes = [0.0] * parts
+    for item in items:
+        smallest = ln_sizes.index(min(ln_sizes))
+        hands[smallest].append(item)
+        ln_sizes[smallest] += math.log(len(item.x))
+    return hands
+
+
+def _dealt(items: Sequence[Outcomes], parts: int, most: int, sums: float) -> list[Outcomes] | None:
+    """Multiply each item into the smallest product, unless that takes more than `sums` sums."""
+    products = [*items[:parts], *[ONE] * parts][:parts]
+    values_to_come = sum(len(item.x) for item in items[parts:])
+    for item in items[parts:]:
+        products.sort(key=lambda product: len(product.x))
+        size = len(products[0].x)
+        if size * values_to_come > sums:  # products never shrink
+            return None
+        if (product := _multiplied(products[0], item, most)) is None:
+            return None
+        products[0] = product
+        sums, values_to_come = sums - size * len(item.x), values_to_come - len(item.x)
+    return products
+
+
+def _sorted_items(variables: Sequence[Variable]) -> list[Outcomes]:
+    return sorted(map(finite_part, variables), key=lambda item: -len(item.x))
 
 
 def multiply_out(
-    variables: Sequence[Variable], parts: int, most: int, predict: bool = True
+    variables: Sequence[Variable], parts: int, most: int, sums: float = MOST_SUMS_UNASKED
 ) -> list[Outcomes] | None:
     """Deal the items, largest first, each to the smallest of `parts` products of `most` values.
 
-    Gives None if they do not fit. With `predict` it also gives up once they are unlikely to: if,
-    merging as much as the last items did, the rest would still overfill the parts.
+    Gives None if they do not fit, or if that would take more than `sums` sums.
     """
-    items = sorted(map(_finite_part, variables), key=lambda item: -len(item.x))
+    items = _sorted_items(variables)
     if len(items[0].x) > most:
         return None
-    products = (items + [_ONE] * parts)[:parts]
-    ln_to_come = math.fsum(math.log(len(item.x)) for item in items[parts:])
-    # Until there are products to judge by, the lowest values of the largest items stand in.
-    first, second = (item.x[:100] for item in [*items, _ONE][:2])
-    distinct = run_starts(np.sort(np.add.outer(first, second), axis=None), _SAME)
-    growth = _growth(first, second, len(distinct))
-    for item in items[parts:]:
-        products.sort(key=lambda product: len(product.x))
-        sizes = [len(product.x) for product in products]
-        if predict and sizes[0] * len(item.x) > _PREDICT_FROM and len(item.x) > 1:
-            ln_expected = sum(map(math.log, sizes)) + ln_to_come * growth[0] / growth[1]
-            if ln_expected > parts * math.log(2 * most):
-                return None
-        if (product := _multiplied(products[0], item, most)) is None:
+    # Building parts in vain would cost more than all of `bounds`.
+    if math.prod(len(item.x) for item in items[:64]) > most**parts:
+        hands = _dealt_by_count(items, parts)
+        if math.prod(_fewest_sums(hand, most) for hand in hands) > most**parts:
             return None
-        growth = growth / 2 + _growth(products[0].x, item.x, len(product.x))
-        products[0] = product
-        ln_to_come -= math.log(len(item.x))
-    return products
+    return _dealt(items, parts, most, sums)
+
+
+def _packed_halves(variables: Sequence[Variable], most: int) -> list[Outcomes] | None:
+    """The most even halves by the items' counts, which dealing can miss, if they fit unmerged."""
+    items = _sorted_items(variables)
+    whole = math.prod(len(item.x) for item in items)
+    if whole > most**2:
+        return None
+    members: dict[int, tuple[int, ...]] = {1: ()}
+    for index, item in enumerate(items):
+        grown = {size * len(item.x): (*chosen, index) for size, chosen in members.items()}
+        members = {size: chosen for size, chosen in grown.items() if size <= most} | members
+    if whole // max(members) > most:
+        return None
+    first = members[max(members)]
+    rest = (index for index in range(len(items)) if index not in first)
+    return [reduce(product_of, (items[index] for index in half), ONE) for half in (first, rest)]
 
 
 @dataclass(frozen=True)
@@ -155,6 +206,9 @@ class Halves:
         return self.neighbours(high)[0]
 
 
-def split_in_halves(variables: Sequence[Variable], predict: bool = True) -> Halves | None:
-    products = multiply_out(variables, 2, MOST_IN_A_HALF, predict)
+def split_in_halves(
+    variables: Sequence[Variable], sums: float = MOST_SUMS_UNASKED
+) -> Halves | None:
+    most = MOST_IN_A_HALF
+    products = multiply_out(variables, 2, most, sums) or _packed_halves(variables, most)
     return None if products is None else Halves(*sorted(products, key=lambda half: len(half.x)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from forensic_cli.distribution.bounds import least_cut, tail_bounds
-from forensic_cli.distribution.exact import MOST_IN_A_HALF, split_in_halves
+from forensic_cli.distribution.exact import MOST_IN_A_HALF, MOST_SUMS_UNASKED, split_in_halves
 from forensic_cli.distribution.product import SMALLEST_TAIL, UNIT_ROUNDOFF, Tail, product_under
 from forensic_cli.distribution.sampling import (
     Draws,
@@ -49,9 +49,8 @@ class Exceedance:
         self.variables, self.settings = variables, settings or Settings()
         self.products = {truth: product_under(variables, truth) for truth in TRUTHS}
         asked = self.settings.method
-        self.halves = (
-            split_in_halves(variables, asked == "auto") if asked in ("auto", "exact") else None
-        )
+        sums = math.inf if asked == "exact" else MOST_SUMS_UNASKED
+        self.halves = split_in_halves(variables, sums) if asked in ("auto", "exact") else None
         if asked == "exact" and self.halves is None:
             raise InputError(
                 f"these items are too many for the exact method, whose limit is two halves of "

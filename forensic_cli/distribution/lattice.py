@@ -19,7 +19,7 @@ from forensic_cli.distribution.variable import LOG10_TIE, Truth, Variable
 
 _STRIDE, _REACH = 3.0, 3.0  # in deviations: from one tilt to the next, and each side of a tilt
 _LEAST_DEGREE, _MOST_DEGREE = 1 << 12, 1 << 19
-BLUR = 0.7  # in steps; under a narrower blur, an outcome's shares of the points would not sum to 1
+_BLUR = 0.7  # in steps; under a narrower blur, an outcome's shares of the points would not sum to 1
 _NOISE = 1e-9  # in tilted chance
 
 
@@ -88,9 +88,9 @@ def _upper_tails(total: Sum, cuts: Floats, step: float, width: float) -> Floats:
         if start == stop:
             continue
         tilted = rough if sketch is total else tilt(total, rough.theta)
-        epsilon = 1e-4 * width * tilted.typical_expectation()
+        epsilon = 2e-3 * width * tilted.typical_expectation()
         window = window_for(sketch, tilted, cuts[start], cuts[stop - 1], epsilon, step)
-        degree = min(max(degree_for(window, tilted, width / 2), _LEAST_DEGREE), _MOST_DEGREE)
+        degree = min(max(degree_for(window, tilted, width), _LEAST_DEGREE), _MOST_DEGREE)
         new = spectrum(total, tilted, window, int(degree)).on_lattice(
             cuts[start], step, stop - start
         )
@@ -136,7 +136,7 @@ def _blurred_upwards(total: Sum, lattice: Lattice, depth: float) -> tuple[Floats
         window = np.arange(math.floor(low) - 6, math.ceil(high) + 7)
         size = len(window)
         k, phi = characteristic_function(total, tilted.p, size * step, 3 * size // 2, _NOISE / 10)
-        blur = np.exp(((tilted.theta * step + 2j * np.pi * k / size) * BLUR) ** 2 / 2)
+        blur = np.exp(((tilted.theta * step + 2j * np.pi * k / size) * _BLUR) ** 2 / 2)
         folded = np.zeros(size, complex)
         np.add.at(folded, k % size, np.where(k, 2, 1) * phi * blur)
         window = window[(window >= lattice.first) & (window <= lattice.last)]
@@ -152,7 +152,7 @@ def _blurred_upwards(total: Sum, lattice: Lattice, depth: float) -> tuple[Floats
 def blurred_chances(product: Product, lattice: Lattice, depth: float) -> Floats:
     """The chance of each point when a finite log10 Y is moved to the lattice by a normal blur.
 
-    The blur, of `BLUR` steps, is the same under both truths. Tails below `depth` may be lost.
+    The blur, of `_BLUR` steps, is the same under both truths. Tails below `depth` may be lost.
     """
     upper, upper_errors = _blurred_upwards(product.log10, lattice, depth)
     mirrored = Lattice(lattice.step, -lattice.last, -lattice.first)

@@ -6,7 +6,6 @@ import numpy as np
 
 from forensic_cli.arrays import Floats
 from forensic_cli.distribution.binomial import upper_limits
-from forensic_cli.distribution.lattice import BLUR
 from forensic_cli.distribution.variable import LOG10_TIE, run_starts
 from forensic_cli.evidence.cllr import cllr, cllr_min
 from forensic_cli.evidence.pav import pav
@@ -15,6 +14,7 @@ from forensic_cli.evidence.rates import Rates, Totals
 
 LossForm = Literal["euclidean", "linear"]
 EQUAL_LOSS = 1e-12
+_CLEARANCE = 0.025  # in bans: half the widest step of a lattice
 
 
 class Loss(NamedTuple):
@@ -22,10 +22,6 @@ class Loss(NamedTuple):
 
     weight: float = 10.0
     form: LossForm = "euclidean"
-
-    def depth(self) -> float:
-        """A rate so small that it cannot change which losses tie."""
-        return EQUAL_LOSS / 1000 / max(self.weight, 1)
 
     def of(self, rates: Rates) -> Floats:
         if self.form == "linear":
@@ -37,28 +33,23 @@ def _last_of_least(losses: Floats) -> int:
     return int(np.flatnonzero(losses <= losses.min() + EQUAL_LOSS)[-1])
 
 
-def _best_on_lattice(listed: Totals, loss: Loss) -> float:
-    """The best threshold between lattice points, unless it only seems so by splitting an outcome.
-
-    The blur lets a threshold pass part of one heavy outcome, as no real threshold can. Taking each
-    rate at its worst within the blur shows where this has happened, and gives a safe choice.
-    """
-    points, blur = listed.curve().log10_threshold, 5 * BLUR * listed.step
-    between, beyond = points + listed.step / 2, points + blur
-    candidates = np.union1d(between, beyond)
-    worst = loss.of(listed.at(candidates - blur)._replace(fnr=listed.at(candidates + blur).fnr))
-    best = between[_last_of_least(loss.of(listed.at(between)))]
-    if worst[np.searchsorted(candidates, best)] > 1.005 * worst.min() + EQUAL_LOSS:
-        best = candidates[_last_of_least(worst)]
-    return float(best)
+def listed_for(totals: Totals | UnlistedTotals, loss: Loss) -> Totals:
+    """The totals, listed closely enough to find the least loss."""
+    weight = max(loss.weight, 1)
+    # A rate below this depth cannot change which losses tie.
+    depth = EQUAL_LOSS / 1000 / weight
+    return totals.listed(depth, lambda listed: float(loss.of(listed.curve()).min()) / weight)
 
 
 def best_threshold(totals: Totals | UnlistedTotals, loss: Loss) -> Rates:
     """The candidate of least loss; of those that tie, the highest."""
-    if isinstance(totals, UnlistedTotals):
-        return totals.settle(_best_on_lattice(totals.listed(loss.depth()), loss))
-    curve = totals.curve()
-    return totals.at([curve.log10_threshold[_last_of_least(loss.of(curve))]])
+    curve = listed_for(totals, loss).curve()
+    row = _last_of_least(loss.of(curve))
+    best = float(curve.log10_threshold[row])
+    if isinstance(totals, Totals):
+        return totals.at([best])
+    # A listed value stands for the totals around it, and the threshold must clear these too.
+    return totals.settle(best + min((curve.log10_next_lr[row] - best) / 2, _CLEARANCE))
 
 
 def fpr_upper(rates: Rates, cases_under_hd: int) -> Floats:
@@ -92,13 +83,18 @@ def equal_error_rate(log10_lr: Floats, p_hp: Floats, p_hd: Floats) -> float:
     return float(fnr[edge] + along * pools.p_hp[edge])
 
 
+def _weighted(totals: Totals) -> tuple[Floats, Floats, Floats]:
+    return totals.log10_lr, totals.hp / totals.hp.sum(), totals.hd / totals.hd.sum()
+
+
 def validate(totals: Totals | UnlistedTotals) -> Validation:
     # An LR that ties with 1 misleads nobody, so the first threshold lies just under the tie.
     around_one = totals.at([-2 * LOG10_TIE, 0.0])
     misleading = float(around_one.fnr[0]), float(around_one.fpr[1])
     # Cllr and the equal error rate are of the order of the lesser misleading rate, or larger.
-    listed = totals.listed(depth=1e-6 * min(misleading))
-    weighted = (listed.log10_lr, listed.hp / listed.hp.sum(), listed.hd / listed.hd.sum())
+    weighted = _weighted(
+        totals.listed(1e-6 * min(misleading), lambda listed: equal_error_rate(*_weighted(listed)))
+    )
     return Validation(
         cllr(*weighted),
         cllr_min(*weighted),

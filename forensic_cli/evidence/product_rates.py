@@ -7,19 +7,22 @@ from dataclasses import replace
 import numpy as np
 
 from forensic_cli.arrays import Floats
-from forensic_cli.distribution.exact import multiply_out
+from forensic_cli.distribution.exact import Outcomes, multiply_out
 from forensic_cli.distribution.exceedance import Exceedance, Settings
 from forensic_cli.distribution.lattice import blurred_chances, lattice_over, span, tail_curves
 from forensic_cli.distribution.product import SMALLEST_TAIL, Product, Tail, product_under
 from forensic_cli.distribution.questions import warn_if_wide
+from forensic_cli.distribution.thinning import thinned_product
 from forensic_cli.distribution.tilting import outline
 from forensic_cli.distribution.variable import LOG10_TIE, TRUTHS, Variable
-from forensic_cli.evidence.rates import Rates, Totals
+from forensic_cli.evidence.rates import LeastRate, Rates, Totals
 
 MOST_TOTALS = 10**6
 WIDTH = 0.01
 LATTICE_POINTS = 10_000
-_THINNED_CELLS = 4096
+# Totals that span hundreds of bans get more points, as a wide blur would inflate their tails.
+_WIDEST_STEP, _MOST_POINTS = 0.05, 200_000
+_OUTLINE_CELLS = 4096
 
 
 def _with_infinities(products: Sequence[Product], values: Floats, chances: Floats) -> Totals:
@@ -33,8 +36,22 @@ def _with_infinities(products: Sequence[Product], values: Floats, chances: Float
     return Totals(values[possible], hp[possible], hd[possible])
 
 
+def _of_outcomes(products: Sequence[Product], outcomes: Outcomes) -> Totals:
+    finite = np.array([[product.finite] for product in products])
+    return _with_infinities(products, outcomes.x, finite * outcomes.p)
+
+
+def _is_lumpy(chances: Floats, rate: float) -> bool:
+    """Whether the chances of lattice points jump by enough to hide an error rate above `rate`."""
+    hp, hd = chances
+    return any(
+        (np.abs(np.diff(p, 2)) > WIDTH / 10 * (np.cumsum(p)[1:-1] + rate)).any()
+        for p in (hp, hd[::-1])
+    )
+
+
 class UnlistedTotals:
-    """Stands in for `Totals` when they are too many: the candidates for T are lattice points.
+    """Stands in for `Totals` when they are too many to list.
 
     Rates at a given T are exact if `exceed` finds them so, and otherwise lie within its bounds.
     """
@@ -73,7 +90,8 @@ class UnlistedTotals:
     def curve(self) -> Rates:
         """The rates at 0, at the lattice points where both are known to 1%, and at the top."""
         lattice = lattice_over(*span(self._products, SMALLEST_TAIL), LATTICE_POINTS)
-        hp, hd = (tail_curves(product, lattice, WIDTH) for product in self._products)
+        # The estimate is midway between the bounds, so these may be twice as far apart as it errs.
+        hp, hd = (tail_curves(product, lattice, 1.5 * WIDTH) for product in self._products)
         points = lattice.points()
         known = (points >= self._bottom - LOG10_TIE) & (points < self._top - LOG10_TIE)
         for estimate, lower, upper in (hd.above, hp.at_most):
@@ -90,17 +108,27 @@ class UnlistedTotals:
         np.maximum.accumulate(rates.fnr, out=rates.fnr)
         return rates
 
-    def listed(self, depth: float) -> Totals:
-        """The totals moved to a lattice, without tails below `depth`."""
+    def listed(self, depth: float, least_rate: LeastRate) -> Totals:
+        """The totals moved to a lattice, or thinned if lumpy. Rates below `depth` may be lost."""
         depth = max(depth, SMALLEST_TAIL)
-        lattice = lattice_over(*span(self._products, depth), LATTICE_POINTS)
-        thinned = [replace(p, log10=outline(p.log10, _THINNED_CELLS)) for p in self._products]
-        chances = np.array([blurred_chances(product, lattice, depth) for product in thinned])
+        low, high = span(self._products, depth)
+        points = min(max(LATTICE_POINTS, math.ceil((high - low) / _WIDEST_STEP)), _MOST_POINTS)
+        lattice = lattice_over(low, high, points)
+        sketches = [replace(p, log10=outline(p.log10, _OUTLINE_CELLS)) for p in self._products]
+        chances = np.array([blurred_chances(product, lattice, depth) for product in sketches])
         totals = _with_infinities(self._products, lattice.points(), chances)
-        return replace(totals, step=lattice.step)
+        rate = max(least_rate(totals), depth)
+        if not _is_lumpy(chances, rate):
+            return totals
+        # Parting a cluster may reveal far smaller rates, for which the thinning was too coarse.
+        while thinned := thinned_product(self._tails.variables, floor := rate / 1000):
+            totals = _of_outcomes(self._products, thinned)
+            if (rate := max(least_rate(totals), depth)) > 10 * floor:
+                break
+        return totals
 
     def settle(self, log10_candidate: float) -> Rates:
-        """The rates at a lattice point, moved down to a total if the totals can be searched."""
+        """The rates at a threshold, moved down to a total if the totals can be searched."""
         if self._tails.halves and log10_candidate > -math.inf:
             log10_candidate = self._tails.halves.neighbours(log10_candidate + LOG10_TIE)[0]
         if log10_candidate < self._bottom - LOG10_TIE:
@@ -113,6 +141,4 @@ def totals_of_product(variables: Sequence[Variable]) -> Totals | UnlistedTotals:
     listed = multiply_out(variables, 1, MOST_TOTALS)
     if listed is None:
         return UnlistedTotals(variables)
-    products = [product_under(variables, truth) for truth in TRUTHS]
-    finite = np.array([[product.finite] for product in products])
-    return _with_infinities(products, listed[0].x, finite * listed[0].p)
+    return _of_outcomes([product_under(variables, truth) for truth in TRUTHS], listed[0])

@@ -1,6 +1,6 @@
 """Error rates of the rule "declare an identification if LR > T", for totals that can be listed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,15 +33,13 @@ class Rates(NamedTuple):
 class Totals:
     """Rising log10 LRs of whole cases, and the weight of each under Hp and under Hd.
 
-    The weights are numbers of cases if `is_sample`, and otherwise probabilities. Totals that were
-    moved to a lattice have its `step`.
+    The weights are numbers of cases if `is_sample`, and otherwise probabilities.
     """
 
     log10_lr: Floats
     hp: Floats
     hd: Floats
     is_sample: bool = False
-    step: float = 0.0
 
     def at(self, log10_thresholds: Sequence[float] | Floats) -> Rates:
         thresholds = np.asarray(log10_thresholds, float)
@@ -61,9 +59,13 @@ class Totals:
         lasts = np.append(run_starts(finite, LOG10_TIE), len(finite))[1:] - 1
         return self.at(np.append(-np.inf, finite[lasts]))
 
-    def listed(self, depth: float) -> "Totals":
-        """All the totals, as `UnlistedTotals` gives those down to a chance of `depth`."""
+    def listed(self, depth: float, least_rate: "LeastRate") -> "Totals":
+        """All the totals, where `UnlistedTotals` must make do with fewer."""
         return self
+
+
+# The smallest error rate that matters to a question, as found from a list of totals.
+LeastRate = Callable[[Totals], float]
 
 
 def totals_of_sample(evidence: Evidence) -> Totals:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from forensic_cli.distribution.exact import multiply_out
+from forensic_cli.distribution.exact import multiply_out, split_in_halves
 from forensic_cli.distribution.exceedance import Exceedance, Settings
 from forensic_cli.distribution.variable import TRUTHS, from_outcomes
 from tests.distribution.tables import (
@@ -52,3 +52,28 @@ def test_a_large_product_is_merged_in_blocks():
 @pytest.mark.parametrize(("items", "method"), [(14, "exact"), (15, "bounds")])
 def test_auto_is_exact_up_to_two_full_halves(items, method):
     assert Exceedance(calibrated_variables(1, items, 8), Settings("auto")).method == method
+
+
+def evenly(values):
+    return from_outcomes("a", values, *np.full((2, len(values)), 1 / len(values)))
+
+
+def test_auto_is_exact_for_ties_that_only_show_after_many_items():
+    rng = np.random.default_rng(1)
+    product = Exceedance([evenly(rng.normal(size=5).round(3)) for _ in range(60)])
+    assert product.method == "exact"
+
+
+def test_items_that_only_fit_when_the_two_largest_share_a_half(monkeypatch):
+    monkeypatch.setattr("forensic_cli.distribution.exact.MOST_IN_A_HALF", 64)
+    variables = [calibrated_variables(seed, 1, n)[0] for seed, n in enumerate([8, 8, 4, 4, 4])]
+    product = Exceedance(variables)
+    assert product.method == "exact"
+    expected = chance_above(every_outcome(variables, "hd"), 0.5)
+    assert product.above([0.5], "hd")[0].probability == pytest.approx(expected, 1e-12)
+
+
+def test_halves_that_fit_are_given_up_only_if_they_take_too_many_sums():
+    coins = [evenly(np.arange(2.0))] * 100
+    assert split_in_halves(coins, sums=1000) is None
+    assert len(split_in_halves(coins, sums=math.inf).a.x) == 51

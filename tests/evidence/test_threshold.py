@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -76,6 +77,19 @@ def test_the_lattice_agrees_with_listing_to_one_percent(seed):
         found = best_threshold(unlisted, loss)
         assert loss.of(found) == pytest.approx(loss.of(best_threshold(listed, loss)), rel=0.01)
         np.testing.assert_allclose(found, listed.at(found.log10_threshold), rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["clustered", "stretched"])
+def test_totals_within_one_step_of_the_lattice_are_told_apart(kind):
+    first, *rest = calibrated_variables(2, 8, 4)
+    if kind == "clustered":
+        rest = [replace(each, log10_lr=each.log10_lr / 1e4) for each in rest]
+    else:
+        rest.append(from_outcomes("far", *np.array([[-1e5, 0, 1e5], [0, 0.9, 0.1], [0.1, 0.9, 0]])))
+    listed, unlisted = totals_of_product([first, *rest]), UnlistedTotals([first, *rest])
+    assert validate(unlisted) == pytest.approx(validate(listed), rel=1e-3)
+    least = Loss().of(best_threshold(listed, Loss()))
+    assert Loss().of(best_threshold(unlisted, Loss())) == pytest.approx(least, rel=1e-3)
 
 
 def test_every_row_of_a_lattice_curve_is_within_one_percent(monkeypatch):
