@@ -67,7 +67,10 @@ def run(
     if merge and (scale or log10_prior_odds is not None):
         raise InputError("--merge sums nothing, so it takes no --prior, --prior-odds or --scale")
     evidence = source.read()
-    return Report(
+    table = (
         evidence_columns(part) if merge else _by_case(part, log10_prior_odds, scale)
         for part in evidence.blocks()
     )
+    model = {"log10_prior_odds": log10_prior_odds, "scale": scale}
+    notes = [f"The words are those of the {scale} scale."] if scale else []
+    return Report(table, notes, {key: value for key, value in model.items() if value is not None})

@@ -60,6 +60,16 @@ class MethodOptions:
         if self.method == "importance" and self.draws < 2:
             raise InputError("-n 1: a standard error needs at least 2 draws")
 
+    def in_force(self, method: str) -> tuple[dict[str, Any], str]:
+        """The settings that bear on the method used, and what its limits mean."""
+        if method == "exact":
+            return {"method": method}, "The items are taken as independent."
+        if method == "bounds":
+            note = "If the items are independent, the true chance lies from lower to upper."
+            return {"method": method, "width": self.width}, note
+        note = f"Lower and upper are 95% limits from {self.draws:,} draws, with seed {self.seed}."
+        return {"method": method, "draws": self.draws}, note
+
 
 def _chance(text: str) -> float:
     parts = text.split("/", 1)
@@ -135,5 +145,5 @@ def run(
         answers = answer(table.variables, questions, settings) if table.variables else []
     if plot and answers:
         _draw(plot, table, questions, answers)
-    model: dict[str, Any] = {"method": answers[0].method} if answers else {}
-    return Report(_columns(answers, table.has_truths, database_size), model=model)
+    model, note = how.in_force(answers[0].method if answers else "exact")
+    return Report(_columns(answers, table.has_truths, database_size), [note], model)

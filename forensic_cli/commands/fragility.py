@@ -147,4 +147,12 @@ def run(
     table = (
         _by_item(part) if leave_one_out else _by_case(part, criteria) for part in evidence.blocks()
     )
-    return Report(table, model={"cutoff": limit._asdict()} if limit else {}, status=int(failed))
+    model: dict[str, object] = {}
+    notes = []
+    if limit is not None:
+        model["cutoff"] = limit._asdict()
+        notes.append(f"A case is fragile if cw_plus exceeds {limit.value:g}, from {limit.source}.")
+    if threshold is not None:
+        model["threshold"] = threshold
+        notes.append(f"A case is fragile if its LR exceeds {threshold} only with its top item.")
+    return Report(table, notes, model, int(failed))

@@ -124,10 +124,14 @@ def run(
         from forensic_cli.plots.trajectory import trajectory_figure
 
         save_figure(plot, trajectory_figure(paths))
-    is_even = prior is None and prior_odds is None
-    notes = ["No prior was given, so the hypotheses start even."] if is_even else []
+    if prior is not None:
+        note, model = f"The prior is {prior}.", {"prior": prior}
+    elif prior_odds is not None:
+        note, model = f"The prior odds are {prior_odds}.", {"prior_odds": prior_odds}
+    else:
+        note, model = "No prior was given, so the hypotheses start even.", {"prior": "even"}
     if summary:
-        return Report(
-            (_summary_columns(paths, each) for each in trajectory.summaries(paths)), notes
-        )
-    return Report((_step_columns(paths, each) for each in trajectory.steps(paths)), notes)
+        table = (_summary_columns(paths, each) for each in trajectory.summaries(paths))
+    else:
+        table = (_step_columns(paths, each) for each in trajectory.steps(paths))
+    return Report(table, [note], model)

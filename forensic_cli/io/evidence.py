@@ -80,10 +80,11 @@ def _within_limit(table: Table, log10_lr: Floats) -> Floats:
 
 def _read_hypotheses(table: Table, column: int, log10_lr: Floats) -> Coded:
     hypotheses = table.names(column)
+    items = table.names(table.require("item", "marker"))  # only its name joins an item's rows
     if len(infinite := np.flatnonzero(log10_lr == np.inf)):
-        row, item = int(infinite[0]), table.find("item", "marker")
-        of_item = "" if item is None else f" of {table.columns[item][row]}"
-        cause = f"the likelihood{of_item} under {hypotheses.label(row)} is infinite (inf)"
+        row = int(infinite[0])
+        likelihood = f"the likelihood of {items.label(row)} under {hypotheses.label(row)}"
+        cause = f"{likelihood} is infinite (inf)"
         raise table.error(row, None, f"{cause}; give the other hypotheses 0 instead")
     return hypotheses
 

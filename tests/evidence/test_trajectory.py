@@ -183,3 +183,7 @@ def test_plot(forensic, folder, text, words):
     assert forensic("trajectory --plot t.svg", text).out == forensic("trajectory", text).out
     drawing = (folder / "t.svg").read_text()
     assert all(word in drawing for word in words)
+
+
+def test_hypotheses_need_an_item_column(forensic):
+    forensic("trajectory", "hypothesis,lr\nA,1\nB,2\n").assert_refused("no column item")
