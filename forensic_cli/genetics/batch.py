@@ -31,6 +31,11 @@ class Batch(NamedTuple):
     def take(self, rows: Ints | slice) -> "Batch":
         return Batch(self.mutation, *(field[rows] for field in self[1:]))  # type: ignore[arg-type]
 
+    def own_matrices(self) -> Ints:
+        """`matrices`, or just one if it serves every job, so that its factors are made once."""
+        first = self.matrices[:1]
+        return first if (self.matrices == first).all() else self.matrices
+
     def trimmed(self) -> "Batch":
         """Without the padding that none of these jobs needs."""
         n = int(self.states.max())

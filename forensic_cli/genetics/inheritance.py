@@ -98,7 +98,7 @@ def _joint_scope(*parts: Factor) -> tuple[Hashable, ...]:
 def _transmission(batch: Batch, side: int, source: Allele, result: Allele) -> Factor:
     """M[source, result], by the matrix of the parent's sex."""
     scope = _joint_scope(source, result)
-    matrices = Factor((), batch.matrices).aligned(scope)
+    matrices = Factor((), batch.own_matrices()).aligned(scope)
     return Factor(
         scope, batch.mutation[matrices, side, source.aligned(scope), result.aligned(scope)]
     )

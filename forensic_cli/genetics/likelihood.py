@@ -40,7 +40,8 @@ _SIZE_CLASSES = [4, 20, 32, 48, 64, 96]
 # Planning again takes about this many nanoseconds, so cheaper work is not worth improving.
 _COST_OF_A_PLAN = 1.5e6
 _CELLS_AT_A_TIME = 1 << 19
-_PARTITIONS_TRIED = 6
+_HEAVY = 2e9
+_FEW_PARTITIONS, _MANY_PARTITIONS = 6, 24
 
 
 # A way to write a batch's likelihood as the sum of some networks.
@@ -90,7 +91,12 @@ def _too_large(typings: Typings, shape: Shape, batch: Batch) -> TooLarge:
     )
 
 
-def _task(typings: Typings, shape: Shape, batch: Batch, form: Form) -> _Task:
+def _task(
+    typings: Typings, shape: Shape, batch: Batch, form: Form, tried: int = _FEW_PARTITIONS
+) -> _Task:
+    """Theta's blocks of equal alleles can close further loops, so that a few of its partitions
+    may be most of the work. Some are `tried`, and more where the work is heavy.
+    """
     shapes_only, with_theta, kept = batch.take(slice(0)), bool(batch.theta[0]), shape.kept()
     terms, work, largest = 0, 0.0, 0.0
     for network in form(shape, shapes_only):
@@ -101,21 +107,22 @@ def _task(typings: Typings, shape: Shape, batch: Batch, form: Form) -> _Task:
                 "leave --theta out"
             )
         ways = partitions(network, with_theta)
-        # Blocks of equal alleles can close further loops, so several partitions are tried.
         plans = [
             plan_slices(with_blocks(network, partition, shapes_only.freq, kept), kept)[1]
-            for partition, _ in ways[:: -math.ceil(len(ways) / _PARTITIONS_TRIED)]
+            for partition, _ in ways[:: -math.ceil(len(ways) / tried)]
         ]
         terms += len(ways)
         work += len(ways) * sum(plan.cost for plan in plans) / len(plans)
         largest = max(largest, *(plan.largest for plan in plans))
+    if tried < _MANY_PARTITIONS < terms and work * len(batch.jobs) > _HEAVY:
+        return _task(typings, shape, batch, form, _MANY_PARTITIONS)
     return _Task(shape, batch, form, terms, work, largest if terms else math.inf)
 
 
 def _tasks(typings: Typings, shape: Shape, batch: Batch) -> Iterator[_Task]:
     """Plan a batch, trying the other forms and less padding where the work is heavy."""
     task = _task(typings, shape, batch, _compact)
-    if task.terms > _PARTITIONS_TRIED:
+    if task.terms > _FEW_PARTITIONS:
         task = min(task, _task(typings, shape, batch, lineage_networks), key=_Task.rank)
     if task.form is _compact and task.work * len(batch.jobs) > _COST_OF_A_PLAN:
         task = min(task, _task(typings, shape, batch, _split), key=_Task.rank)

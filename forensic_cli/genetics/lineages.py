@@ -99,8 +99,7 @@ def lineage_networks(shape: Shape, batch: Batch) -> list[Network]:
         return []
     observed = [genotype_chance(batch, person, genome) for person, genome in shape.typed.items()]
     observed += [one_x(batch, person) for person in people if person in shape.haploid]
-    is_shared = (batch.matrices == batch.matrices[:1]).all()
-    mutation = batch.mutation[batch.matrices[:1] if is_shared else batch.matrices]
+    mutation = batch.mutation[batch.own_matrices()]
     networks = []
     forests = _forests(people, tuple(shape.meioses), frozenset(shape.haploid))
     for (roots, lines), chances in forests.items():

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Floats, Ints, log10
+from forensic_cli.errors import listing
 from forensic_cli.evidence.conditional import log10_ratio
 from forensic_cli.genetics.alleles import NO_ALLELE
 from forensic_cli.genetics.call_tables import CallTable, all_calls
@@ -29,6 +30,10 @@ _CELLS_IN_ONE_PASS = 1 << 23
 _CELLS_AT_A_TIME = 1 << 21
 _CELLS_IN_CACHE = 1 << 14
 _JOBS_AT_A_TIME = 1 << 16
+# Arrays that outgrow the cache take about this many times as long a cell.
+_OUT_OF_CACHE = 4
+# The cost of a table that takes about a minute.
+_MOST_COST = 1e11
 
 
 class Choices(NamedTuple):
@@ -125,7 +130,8 @@ class _Pieces:
         if cells <= MAX_CELLS:
             with suppress(TooLarge):
                 trial = np.linspace(0, jobs - 1, min(jobs, 512)).astype(np.intp)
-                return jobs * (self._planned(fixed, trial).cost / len(trial) + 4 * cells)
+                cost = jobs * (self._planned(fixed, trial).cost / len(trial) + 4 * cells)
+                return cost * _OUT_OF_CACHE if cells > _CELLS_AT_A_TIME else cost
         return math.inf
 
     def _table(self, fixed: int) -> Scaled:
@@ -143,10 +149,16 @@ class _Pieces:
         table = np.ascontiguousarray(values.reshape(self._sizes).transpose(axes))
         return Scaled(table[None], greatest.max(keepdims=True))
 
-    def table(self, least_fixed: int) -> Scaled:
+    def table(self) -> Scaled:
         """By the cheapest way that the engine can follow to its end."""
-        ways = range(min(least_fixed, self._most_fixed), self._most_fixed + 1)
-        for cost, fixed in sorted((self._cost(fixed), fixed) for fixed in ways):
+        ways = sorted((self._cost(fixed), fixed) for fixed in range(self._most_fixed + 1))
+        for cost, fixed in ways:
+            if _MOST_COST < cost < math.inf:
+                raise TooLarge(
+                    f"typing {listing(self._study.people)} would take many minutes at "
+                    f"{self._study.markers[self._marker].name}, past the limit on work; type "
+                    "fewer people, or leave out --theta or the marker"
+                )
             if cost < math.inf:
                 with suppress(TooLarge):  # theta's blocks can close loops that no plan foresaw
                     return self._table(fixed)
@@ -156,9 +168,9 @@ class _Pieces:
 def _likelihoods(study: Study, markers: Sequence[int], hypothesis: Hypothesis) -> Scaled:
     """P(the given calls, and each joint outcome's calls), for markers that are alike."""
     new, locus = study.new_at(markers[0]), study.typings.loci[markers[0]]
-    # Theta ties the founders' alleles together, and a typed person is far cheaper than an open one.
-    least_fixed = int(len(new) > 1 and locus.model.theta > 0 and len(locus.freq) > 12)
-    if not least_fixed and _cells(study, markers[0], len(new)) <= _CELLS_IN_ONE_PASS:
+    # Theta ties the founders' alleles together, so that one pass may be far from the cheapest way.
+    is_tied = len(new) > 1 and locus.model.theta > 0 and len(locus.freq) > 4
+    if not is_tied and _cells(study, markers[0], len(new)) <= _CELLS_IN_ONE_PASS:
         own = study.typings.take(np.array(markers))
         loci = [own.loci[marker] for marker in markers]
         jobs = Typings(loci, np.arange(len(markers)), own.calls, own.dropout)
@@ -168,7 +180,7 @@ def _likelihoods(study: Study, markers: Sequence[int], hypothesis: Hypothesis) -
         except TooLarge:
             if len(new) < 2:
                 raise
-    tables = {m: _Pieces(study, m, hypothesis).table(least_fixed) for m in set(markers)}
+    tables = {m: _Pieces(study, m, hypothesis).table() for m in set(markers)}
     if len(markers) == 1:
         return tables[markers[0]]
     return Scaled._make(map(np.concatenate, zip(*(tables[m] for m in markers), strict=True)))

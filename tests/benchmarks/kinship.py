@@ -79,14 +79,14 @@ WORKLOADS = [
     Workload(
         "kinship, sheet",
         f"{KINSHIP} profiles.tsv --trio mother,child,man --cases sheet.tsv",
-        2000,
+        1000,
         "trios",
         trios,
     ),
     Workload("kinship, untyped loop", LOOPED, prepare=candidates),
     Workload("kinship, untyped loop, candidates", LOOPED, 1000, "candidates", candidates),
     Workload("kinship, the same by API", api_candidates, 1000, "candidates", candidates),
-    Workload("kinship, --min-freq", f"{LOOPED} --min-freq 0.01", 1000, "candidates", candidates),
+    Workload("kinship, --min-freq", f"{LOOPED} --min-freq 0.01", 200, "candidates", candidates),
     Workload(
         "kinship, --dropout --silent",
         f"{LOOPED} --dropout 0.05 --silent 0.01",

@@ -89,8 +89,8 @@ def searching(name, options, size=50_000):
 WORKLOADS = [
     Workload("distribution-siblings", f"{DISTRIBUTION} --relationship full-siblings"),
     Workload(
-        "distribution-siblings-theta",
-        f"{DISTRIBUTION} --relationship full-siblings --theta 0.01 --summary",
+        "distribution-cousins-theta",
+        f"{DISTRIBUTION} --relationship first-cousins --theta 0.01 --summary",
     ),
     Workload("distribution-missing", f"{DISTRIBUTION} {KNOWN}", prepare=family),
     Workload(
@@ -107,11 +107,11 @@ WORKLOADS = [
     ),
     Workload("distribution-api", api_distribution),
     simulation("missing", KNOWN, 10_000),
-    simulation("total", f"{KNOWN} --total", 100_000),
+    simulation("total", f"{KNOWN} --total", 50_000),
     simulation("shard", f"{KNOWN} --shard 50/100", 1_000_000),
     simulation("siblings", "--relationship full-siblings", 10_000),
-    simulation("five-new", f"{FAMILY} --typed gf,gm,uncle,mother", 1000),
-    simulation("three-new-two-given", f"{KNOWN} --typed uncle,mother", 1000),
+    simulation("five-new", f"{FAMILY} --typed gf,gm,uncle,mother", 300),
+    simulation("three-new-two-given", f"{KNOWN} --typed uncle,mother", 100),
     simulation("profiles", "--profiles", 100_000),
     simulation("traits", "--traits examples/traits/person.yaml", 100_000),
     Workload("simulate-api", api_simulate, 100_000, "cases"),

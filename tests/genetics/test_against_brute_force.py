@@ -65,7 +65,7 @@ def eager_planning(patch, random):
     """Most of the time, take a path that only heavy work would choose."""
     if form := random.choice([None, likelihood._split, likelihood.lineage_networks]):
         patch.setattr(likelihood, "_COST_OF_A_PLAN", 0)
-        patch.setattr(likelihood, "_PARTITIONS_TRIED", 0.9)
+        patch.setattr(likelihood, "_FEW_PARTITIONS", 0)
         patch.setattr(likelihood._Task, "rank", lambda task: (not task.terms, task.form != form))
 
 

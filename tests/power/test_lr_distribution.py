@@ -79,6 +79,32 @@ def test_siblings_under_theta_at_a_marker_of_many_alleles(forensic):
     assert sum(a * b for a, b in zip(lr, p_hd, strict=True)) == pytest.approx(1, abs=1e-5)
 
 
+def test_cousins_under_theta_match_by_the_moments_of_the_founders(forensic, write):
+    write("two.tsv", "marker\tallele\tfreq\nM\t1\t0.3\nM\t2\t0.7\n")
+    done = forensic(f"{PLAIN} --freqs two.tsv --relationship second-cousins --theta 0.1")
+    three, four = (
+        math.prod((m * 0.1 + 0.9 * 0.3) / (1 + (m - 1) * 0.1) for m in range(draws))
+        for draws in (3, 4)
+    )
+    p_hp = three / 16 + four * 15 / 16  # both are 1/1
+    greatest = [done.numbers(column)[-1] for column in ("lr", "p_hp", "p_hd")]
+    assert greatest == pytest.approx([p_hp / four, p_hp, four], rel=1e-12)
+
+
+def test_a_table_of_many_minutes_is_refused(forensic, write):
+    founders = "".join(f"{name} 0 0 0\n" for name in ("gf", "gm", "wife", "husband"))
+    write(
+        "loop.ped",
+        f"id father mother sex\n{founders}son gf gm M\ndaughter gf gm F\naunt gf gm F\n"
+        "f son wife M\nm husband daughter F\nsister f m F\nMP f m M\n",
+    )
+    write("aunt.tsv", "id\tSE33\naunt\t17/18\n")
+    forensic(
+        "lr distribution --freqs examples/synthetic-freqs.tsv --pedigree loop.ped --missing MP"
+        " --given aunt.tsv --typed sister --theta 0.01"
+    ).assert_refused("SE33", "many minutes", "simulate")
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [
