@@ -110,36 +110,36 @@ def api_traits(_):
     return lambda: weigh([of_one_person(trait) for trait in traits], values)
 
 
-def on_rows(name, line, prepare=panels, rows=300_000):
+def on_rows(name, line, prepare=panels, rows=100_000):
     return Workload(name, f"forensic {line} evidence.tsv", rows, "rows", prepare)
 
 
 WORKLOADS = [
     Workload("combine-small", "forensic combine examples/evidence.tsv --prior 0.01 --scale enfsi"),
     on_rows("combine", "combine --prior 0.01 --scale enfsi"),
-    on_rows("combine-totals", "combine", totals),
-    on_rows("combine-one-case", "combine", one_case),
+    on_rows("combine-totals", "combine", totals, 50_000),
+    on_rows("combine-one-case", "combine", one_case, 50_000),
     on_rows("combine-merge", "combine --merge --lr 2 ages.tsv", two_inputs),
-    Workload("read-evidence-api", api_read, 300_000, "rows", panels),
+    Workload("read-evidence-api", api_read, 100_000, "rows", panels),
     Workload("trajectory-small", "forensic trajectory examples/evidence.tsv"),
     Workload("trajectory-plot", "forensic trajectory examples/evidence.tsv --plot belief.png"),
-    on_rows("trajectory", "trajectory", rows=75_000),
+    on_rows("trajectory", "trajectory", rows=22_500),
     on_rows("trajectory-summary", "trajectory --summary"),
     on_rows("trajectory-hypotheses", "trajectory --summary", five_hypotheses),
-    Workload("trajectory-api", api_trajectory, 300_000, "rows"),
+    Workload("trajectory-api", api_trajectory, 100_000, "rows"),
     Workload("fragility-small", "forensic fragility examples/evidence.tsv --cutoff 0.2"),
     Workload("fragility-plot", "forensic fragility examples/evidence.tsv --plot bars.png"),
     on_rows("fragility", "fragility --cutoff 0.2 --threshold 1000"),
     on_rows("fragility-dependent", "fragility", dependent),
     on_rows("fragility-leave-one-out", "fragility --leave-one-out"),
     on_rows("fragility-calibrate", "fragility --calibrate"),
-    Workload("fragility-api", api_fragility, 300_000, "rows"),
+    Workload("fragility-api", api_fragility, 100_000, "rows"),
     Workload("traits-small", f"{TRAITS} examples/traits/records.tsv"),
     Workload("traits-distribution", f"{TRAITS} --distribution"),
-    Workload("traits", f"{TRAITS} records.tsv", 50_000, "records", records),
-    Workload("traits-vary", f"{TRAITS} records.tsv --vary age=0,.1,.2", 20_000, "records", records),
+    Workload("traits", f"{TRAITS} records.tsv", 20_000, "records", records),
+    Workload("traits-vary", f"{TRAITS} records.tsv --vary age=0,.1,.2", 10_000, "records", records),
     Workload(
         "traits-people", f"{TRAITS} records.tsv --people missing.tsv", 300, "records", disaster
     ),
-    Workload("traits-api", api_traits, 50_000, "records", records),
+    Workload("traits-api", api_traits, 20_000, "records", records),
 ]

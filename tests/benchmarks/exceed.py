@@ -59,21 +59,23 @@ WORKLOADS = [
     Workload("exceed, bounds on SNPs", f"{EXCEED} -t 1e4,1e6", 1000, "SNPs", _snps),
     Workload("exceed -p, bounds", f"{EXCEED} -p 1e-6", 1000, "SNPs", _snps),
     Workload(
-        "exceed, sample", f"{EXCEED} -t 1e4 --method sample -n {{size}}", 10**6, "draws", _kit
+        "exceed, sample", f"{EXCEED} -t 1e4 --method sample -n {{size}}", 300_000, "draws", _kit
     ),
     Workload(
         "exceed, importance",
         f"{EXCEED} -t 1e6 --method importance -n {{size}}",
-        10**6,
+        300_000,
         "draws",
         _kit,
     ),
     Workload(
         "exceed --plot", f"{EXCEED} -t 1e4 --plot out.png", 200, "values at 23 markers", _strs
     ),
-    Workload("threshold of a sample", f"{THRESHOLD} sample.tsv", 10**5, "cases", _sample),
-    Workload("threshold --curve", f"{THRESHOLD} --curve sample.tsv", 10**5, "cases", _sample),
-    Workload("threshold --validate", f"{THRESHOLD} --validate sample.tsv", 10**5, "cases", _sample),
+    Workload("threshold of a sample", f"{THRESHOLD} sample.tsv", 30_000, "cases", _sample),
+    Workload("threshold --curve", f"{THRESHOLD} --curve sample.tsv", 30_000, "cases", _sample),
+    Workload(
+        "threshold --validate", f"{THRESHOLD} --validate sample.tsv", 30_000, "cases", _sample
+    ),
     Workload("threshold of a table", f"{THRESHOLD} table.tsv", 2000, "values at 23 markers", _strs),
     Workload("threshold --curve, table", f"{THRESHOLD} --curve table.tsv", 100, "SNPs", _snps),
     Workload("threshold --victims", f"{THRESHOLD} --victims 1001 --posterior 0.999"),
