@@ -122,4 +122,5 @@ def run(
     runs = _varied(plain, vary) if vary else [plain]
     absent = [name for trait in model for name in trait.columns if name not in records.columns]
     notes = [f"The records have no column for {listing(absent)}."] if absent else []
-    return Report(_evidence(records, [trait.name for trait in model], runs), notes)
+    names = [trait.name for trait in model]
+    return Report(_evidence(records, names, runs), notes, {"traits": names})

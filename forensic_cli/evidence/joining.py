@@ -23,7 +23,11 @@ from forensic_cli.names import marker_key
 
 EVERY_CASE = -1
 MAX_COPIED_ROWS = 10**8
-_NAMES_OF_A_TOTAL = set(map(marker_key, ("total", "total lr", "combined", "overall", "product")))
+_NAMES_OF_A_TOTAL = {
+    marker_key(f"{word} {noun}")
+    for word in ("total", "grand total", "combined", "cumulative", "overall", "product", "sum", "c")
+    for noun in ("", "lr", "pi", "likelihood ratio", "paternity index", "index")
+} - {"c"}
 # A total that someone rounded to two digits is within this many bans of its items' sum.
 _ROUNDED = 0.02
 
@@ -118,8 +122,10 @@ def _check_overlap(rows: Rows, markers: Ints) -> None:
 
 def _check_totals(rows: Rows, labels_of_totals: list[int]) -> None:
     """A spreadsheet's last row, the product of those above it, would square the LR."""
-    for each in rows.inputs if labels_of_totals else ():
-        is_total = np.isin(rows.items.codes[each.rows], labels_of_totals)
+    has_unnamed = len(rows.items.labels) > rows.named_items > 0
+    for each in rows.inputs if labels_of_totals or has_unnamed else ():
+        codes = rows.items.codes[each.rows]
+        is_total = np.isin(codes, labels_of_totals) | (codes >= rows.named_items)
         if is_total.all() or not is_total.any():
             continue
         case, weights = rows.case.codes[each.rows] + 1, rows.log10_lr[each.rows]
