@@ -32,8 +32,8 @@ _CELLS_IN_CACHE = 1 << 14
 _JOBS_AT_A_TIME = 1 << 16
 # Arrays that outgrow the cache take about this many times as long a cell.
 _OUT_OF_CACHE = 4
-# The cost of a table that takes about a minute.
-_MOST_COST = 1e11
+# The cost of a table that takes a minute or two. Under theta, plans foresee less of the work.
+_MOST_COST, _MOST_COST_WITH_THETA = 5e11, 1e11
 
 
 class Choices(NamedTuple):
@@ -152,12 +152,14 @@ class _Pieces:
     def table(self) -> Scaled:
         """By the cheapest way that the engine can follow to its end."""
         ways = sorted((self._cost(fixed), fixed) for fixed in range(self._most_fixed + 1))
+        locus = self._study.typings.loci[self._marker]
+        most = _MOST_COST_WITH_THETA if locus.model.theta else _MOST_COST
         for cost, fixed in ways:
-            if _MOST_COST < cost < math.inf:
+            if most < cost < math.inf:
                 raise TooLarge(
                     f"typing {listing(self._study.people)} would take many minutes at "
-                    f"{self._study.markers[self._marker].name}, past the limit on work; type "
-                    "fewer people, or leave out --theta or the marker"
+                    f"{locus.name}, past the limit on work; type fewer people, or leave out "
+                    f"{'--theta or ' if locus.model.theta else ''}the marker"
                 )
             if cost < math.inf:
                 with suppress(TooLarge):  # theta's blocks can close loops that no plan foresaw
