@@ -56,6 +56,12 @@ def _respelled(sheet: Sequence[Entry], known: Iterable[str]) -> list[Entry]:
     ]
 
 
+def _misspelling(role: str, known: Iterable[str], entries: Sequence[Entry]) -> str:
+    """A hint, if an unknown role resembles one that its case lacks and would leave untyped."""
+    present = _roles(entries)
+    return suggestion(role, [other for other in known if other not in present])
+
+
 def _pooled(profiles: Profiles, rows: Sequence[int], role: str) -> Ints:
     """The genotypes of several samples of one person, as from two kits."""
     pooled: Ints = profiles.genotypes[rows[0]].copy()
@@ -79,6 +85,8 @@ def _case_rows(
     rows: list[list[int]] = [[] for _ in column]
     role_of: dict[str, str] = {}
     for _, role, sample, place in entries:
+        if role not in column and (hint := _misspelling(role, column, entries)):
+            raise InputError(f"{place}: the hypotheses have no role {role}{hint}")
         if role in column and sample:
             if role_of.setdefault(sample, role) != role:
                 raise InputError(f"{place}: {sample} is both {role_of[sample]} and {role}")
@@ -180,9 +188,15 @@ def missing_cases(
     expanded = []
     for case, entries in _by_case(sheet).items():
         found = [entry for entry in entries if entry.role in outside]
+        slips = [] if named else [e for e in found if _misspelling(e.role, references, entries)]
+        found = [entry for entry in found if entry not in slips]
         for entry in found or [Entry(case, candidate, "")]:
             name = f"{case}:{entry.sample}" if len(found) > 1 else case
-            expanded += [each._replace(case=name) for each in entries if each.role in pedigree]
+            expanded += [
+                each._replace(case=name)
+                for each in entries
+                if each.role in pedigree or each in slips
+            ]
             expanded.append(entry._replace(case=name, role=candidate))
     cases = _fill(comparison, [*references, candidate], expanded, profiles)
     return cases._replace(roles=[*references, missing])

@@ -151,6 +151,7 @@ def test_a_sheet_pools_two_samples_of_one_role(kinship, write):
     ("row", "profiles", "cause"),
     [
         ("B\tmother\tlost\n", "", "lost"),
+        ("B\tmohter\tm\n", "", "did you mean mother"),
         ("B\tmother\tc\n", "", "both child and mother"),
         ("B\tmother\tx\n", "x\t8/8\t7/7\n", "impossible under both"),
         ("B\tmother\tx\n", "x\t7/8\t7/7\nx\t7/7\t7/7\n", "TH01"),
@@ -172,6 +173,14 @@ def test_a_sheet_of_missing_persons(kinship, write):
     done = kinship(line, TRIO)
     assert done.column("case") == ["A", "B:man", "B:m"]
     assert done.numbers("lr") == pytest.approx([5, 2.5, 1 / (4 * P["7"])])
+
+
+def test_a_misspelt_reference_does_not_become_a_candidate(kinship, write):
+    write("family.ped", "man 0 0 M\nmother 0 0 F\nc man mother F\n")
+    rows = "A,mother,m\nA,c,c\nA,body,man\nB,mohter,m\nB,c,c\nB,body,man\n"
+    write("sheet.tsv", "case,role,sample\n" + rows)
+    done = kinship("--cases sheet.tsv --pedigree family.ped --missing man", TRIO)
+    done.assert_refused("line 5", "did you mean mother")
 
 
 def test_a_header_alone_is_passed_on_only_when_asked(kinship):
