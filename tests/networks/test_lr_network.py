@@ -141,3 +141,9 @@ def test_a_hypothesis_is_needed_and_must_be_possible(forensic, write):
     write("n.yaml", "nodes: {H: {states: [p, d], p: [1, 0]}, A: {states: [y], p: [1]}}")
     run = forensic("lr network n.yaml --hypothesis H=p --finding A=y")
     run.assert_refused("Hd (H=d)", "probability 0")
+
+
+def test_a_column_of_remarks_is_skipped(forensic):
+    line = f"{GRASS} --hypothesis Rain=yes"
+    clean = forensic(line, "case,Wet\n1,yes\n")
+    assert forensic(line, "case,Wet,Remarks\n1,yes,at dawn\n").rows == clean.rows

@@ -11,7 +11,7 @@ from forensic_cli.errors import InputError, naming
 from forensic_cli.io.cells import Generated, first_row
 from forensic_cli.io.report import Column, FromLog10, Repeated, lr_columns
 from forensic_cli.io.scores_columns import distinct_names, passed_truth
-from forensic_cli.io.table import Table
+from forensic_cli.io.table import REMARK_COLUMNS, Table
 from forensic_cli.names import name_key
 from forensic_cli.networks.network import Network, Node
 from forensic_cli.networks.probability import UNOBSERVED
@@ -74,6 +74,8 @@ def _roles(table: Table, network: Network) -> dict[str | int, int]:
     roles: dict[str | int, int] = {}
     for column, (name, key) in enumerate(zip(table.header, table.keys, strict=True)):
         alike = spellings.get(key, [])
+        if key in REMARK_COLUMNS and not alike:
+            continue
         role: str | int = key
         if key not in ("case", "truth") or (name in alike and name != "case"):
             with naming(f"{table.name}, column {name or column + 1}"):
