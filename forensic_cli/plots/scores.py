@@ -36,6 +36,12 @@ def _draw_scores(upper: Axes, lower: Axes, calibration: Calibration, questioned:
         margin = 0.3 * (high - low) or 1.0
         lower.set_ylim(low - margin, high + margin)
     lower.plot(scores, calibration.limited(raw), color=ACCENT, linewidth=2, label="Reported")
+    for infinity, colour, label in ((-np.inf, HD, "LR 0"), (np.inf, HP, "LR infinite")):
+        if (reached := calibration.limited(raw) == infinity).any():
+            height = lower.get_xaxis_transform()
+            lower.fill_between(
+                scores, 0, 1, reached, transform=height, color=colour, alpha=0.2, lw=0, label=label
+            )
     lower.axhline(0, color=NEUTRAL, linewidth=0.5)
     _mark(lower, np.clip(questioned, *ends), calibration.log10_lr(questioned))
     lower.set(xlabel="Distance" if calibration.settings.distance else "Score", ylabel="log10 LR")

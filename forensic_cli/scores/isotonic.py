@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forensic_cli.arrays import Bools, Floats, log10
+from forensic_cli.arrays import Bools, Floats, distinct, log10
 from forensic_cli.evidence.pav import balanced, pav
 from forensic_cli.scores.curve import Curve, require, require_rising
 
@@ -27,11 +27,12 @@ class Isotonic(Curve):
     def check(self) -> None:
         require_rising("knots", self.knots, self.q_hp, self.q_hd)
         require(np.allclose(self.q_hp, 1 - self.q_hd), "q_hp and q_hd must sum to 1")
+        require(min(self.q_hp.min(), self.q_hd.min()) >= 0, "q_hp or q_hd is negative")
 
 
 def fit_isotonic(scores: Floats, is_hp: Bools) -> Isotonic:
     pools = pav(scores, *balanced(is_hp))
-    knots = np.union1d(pools.low, pools.high)
+    knots = distinct(np.append(pools.low, pools.high))
     pool = np.searchsorted(pools.high, knots)
     total = pools.p_hp + pools.p_hd
     return Isotonic(knots, (pools.p_hp / total)[pool], (pools.p_hd / total)[pool])

@@ -26,9 +26,11 @@ def _summed(origin: float, offsets: Floats, sample: Floats, bandwidth: float) ->
     after = np.searchsorted(sample, at)
     left, right = sample[np.maximum(after - 1, 0)], sample[np.minimum(after, len(sample) - 1)]
     nearest = np.minimum(np.abs(at - left), np.abs(at - right))
-    reach = np.hypot(nearest, bandwidth * math.sqrt(2 * (math.log(len(sample)) - _LOG_EPSILON)))
-    starts = np.maximum(np.searchsorted(sample, at - reach) - 1, 0)
-    stops = np.searchsorted(sample, at + reach, "right") + 1
+    felt = bandwidth * math.sqrt(2 * (math.log(len(sample)) - _LOG_EPSILON))
+    with np.errstate(over="ignore"):  # An infinite reach takes in the whole sample.
+        reach = np.hypot(nearest, felt)
+        starts = np.maximum(np.searchsorted(sample, at - reach) - 1, 0)
+        stops = np.searchsorted(sample, at + reach, "right") + 1
     size = max(1, _CACHED_CELLS // int(stops.max() - starts.min()))
     sums = np.empty(len(at))
     for first in range(0, len(at), size):

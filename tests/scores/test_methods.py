@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 from scipy.interpolate import CubicSpline
@@ -180,6 +180,7 @@ def test_without_sources_the_rows_of_each_truth_are_dealt():
         max_size=30,
     ),
 )
+@example("kde", [0.0] * 8 + [3e208, -9e307])
 def test_any_finite_scores_give_limited_lrs_or_a_clear_error(method, values):
     scores, is_hp = np.array(values), np.arange(len(values)) % 2 == 0
     try:
