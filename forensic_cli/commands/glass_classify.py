@@ -5,7 +5,7 @@ from itertools import compress
 from typing import Annotated
 
 from forensic_cli.commands.glass_options import TYPICALITY_COLUMNS, QuestionOptions
-from forensic_cli.commands.options import DEFAULT_SEED, PlotFile, Seed, inputs, option
+from forensic_cli.commands.options import DEFAULT_SEED, AllowEmpty, PlotFile, Seed, inputs, option
 from forensic_cli.errors import listing, warn
 from forensic_cli.io.figure import save_figure
 from forensic_cli.io.glass import read_glass
@@ -33,6 +33,7 @@ def run(
     question: QuestionOptions,
     files: Annotated[list[str] | None, inputs("FILE", "Questioned measurements.")] = None,
     seed: Seed = DEFAULT_SEED,
+    allow_empty: AllowEmpty = False,
     plot: PlotFile = None,
 ) -> Report:
     """Give each questioned item a probability for each type of glass, or an LR for some types.
@@ -45,13 +46,13 @@ def run(
     types = fitted.database.types
     groups, stated = question.groups(types), question.stated_prior(types)
     prior = fitted.database.shares if stated is None else stated
-    data = read_glass(files).measurements(fitted.scale)
+    data = read_glass(files, allow_empty).measurements(fitted.scale)
     with progress("Classifying", 1 if question.joint else None) as advance:
         assessment = fitted.assess(data, question.joint, advance)
     if assessment.atypical is not None and assessment.atypical.any():
         strangers = listing(compress(data.names, assessment.atypical))
         warn(f"these items resemble no known type, so do not rely on their results: {strangers}")
-    if plot:
+    if plot and data.names:
         from forensic_cli.plots.glass import posterior_figure
 
         save_figure(plot, posterior_figure({fitted.settings.method: (assessment, prior)}))

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from forensic_cli.commands.glass_options import MODEL, ScaleOptions
-from forensic_cli.commands.options import PlotFile, inputs, option
+from forensic_cli.commands.options import AllowEmpty, PlotFile, inputs, option
 from forensic_cli.errors import InputError, listing, warn
 from forensic_cli.glass.two_level import Between, fit_two_level, halves, samples
 from forensic_cli.io.figure import save_figure
@@ -51,6 +51,7 @@ def run(
             "Add truth from the names. Without --control, compare the halves of each item.",
         ),
     ] = False,
+    allow_empty: AllowEmpty = False,
     plot: PlotFile = None,
 ) -> Report:
     """The LR that a control and a recovered item of glass share a source, for every pair.
@@ -61,7 +62,7 @@ def run(
     if control is None and not with_truth:
         raise InputError("give --control FILE, or --with-truth to compare the halves of each item")
     population = scale.measurements(read_glass([background]))
-    questioned = read_glass(files).measurements(population.scale)
+    questioned = read_glass(files, allow_empty).measurements(population.scale)
     if control is None:
         controls, recovered = halves(questioned)
     else:
@@ -92,7 +93,7 @@ def run(
             f"The background supports log10 LRs from {curve.log10_lr_min:g} to "
             f"{curve.log10_lr_max:g}"
         )
-    if plot:
+    if plot and recovered.names:
         from forensic_cli.plots.glass import source_figure
 
         save_figure(plot, source_figure(controls.names, recovered.names, log10_lr))

@@ -1,12 +1,13 @@
 """`forensic glass fit`."""
 
+import os
 from typing import Annotated
 
 import numpy as np
 
 from forensic_cli.commands.glass_options import MODEL, ModelOptions, ScaleOptions
 from forensic_cli.commands.options import OUTPUT, PlotFile, inputs, option
-from forensic_cli.errors import warn
+from forensic_cli.errors import InputError, warn
 from forensic_cli.glass.performance import Performance
 from forensic_cli.glass.settings import Method
 from forensic_cli.glass.type_model import cautions, fit
@@ -48,6 +49,8 @@ def run(
     The input has a row per measurement: item, type, optionally fragment, and a column per element.
     The accuracy shown is a little optimistic; glass cv gives a fair one.
     """
+    if os.path.realpath(save) in map(os.path.realpath, files or ()):
+        raise InputError(f"--save {save} would overwrite the measurements")
     settings = choices.settings(method)
     known = read_glass(files)
     data, types = scale.measurements(known), known.of_items("type")

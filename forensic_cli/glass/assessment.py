@@ -28,12 +28,22 @@ class Assessment:
     atypical: Bools | None = None
 
     def log_posterior(self, prior: Floats) -> Floats:
-        return log_shares(self.log_likelihood + np.log(prior))
+        with np.errstate(divide="ignore"):
+            log_joint = self.log_likelihood + np.log(prior)
+        if (undefined := np.isinf(log_joint).all(axis=1)).any():
+            raise InputError(
+                "every type with a --prior above 0 has probability 0 for these items: "
+                f"{listing(np.array(self.names)[undefined])}"
+            )
+        return log_shares(log_joint)
 
     def posterior(self, prior: Floats) -> Floats:
         return np.exp(self.log_posterior(prior))
 
     def _log_mean(self, prior: Floats, group: Bools) -> Floats:
+        group = group & np.atleast_2d(prior).all(axis=0)
+        if not group.any():
+            raise InputError("--prior gives the weight 0 to every type of --hp, or of --hd")
         weights = prior[..., group] / prior[..., group].sum(axis=-1, keepdims=True)
         return log_sum(self.log_likelihood[:, group] + np.log(weights))
 
@@ -79,13 +89,15 @@ def weighted_prior(types: Sequence[str], weights: Mapping[str, float]) -> Floats
     """A prior in proportion to a weight for every type."""
     prior = np.full(len(types), np.nan)
     for name, weight in weights.items():
-        if not 1e-100 <= weight <= 1e100:
+        if weight != 0 and not 1e-100 <= weight <= 1e100:
             raise InputError(
-                f"--prior: {name} has the weight {weight:g}; give a positive one, from 1e-100 to "
-                "1e100. To leave a type out of an LR, use --hd"
+                f"--prior: {name} has the weight {weight:g}; give 0, or a positive one from "
+                "1e-100 to 1e100"
             )
         prior[_type_number(name, types, "--prior")] = weight
     if (missing := np.isnan(prior)).any():
         raise InputError(f"--prior lacks a weight for {listing(np.array(types)[missing])}")
+    if not prior.any():
+        raise InputError("--prior gives every type the weight 0")
     shares: Floats = prior / prior.sum()
     return shares

@@ -65,7 +65,9 @@ class Items:
         return len(self.names)
 
     def with_elements(self, kept: Bools) -> "Items":
-        return Items(self.names, self.mean[:, kept], self.present[:, kept], self.design)
+        # Sums round by the layout in memory, and this is the layout of a model read from disk.
+        mean, present = self.mean[:, kept].copy("C"), self.present[:, kept].copy("C")
+        return Items(self.names, mean, present, self.design)
 
     def rows(self) -> Ints:
         return np.rint(1 / self.design[:, 1]).astype(np.int64)

@@ -74,7 +74,7 @@ class TypeModel:
         typicality = no_better / len(self.best_fits)
         atypical = (typicality < LEAST_TYPICALITY) | present[:, ~self.seen].any(axis=1)
 
-        if joint:
+        if joint and data.names:
             runs, part = (
                 self.settings.by_transform(self.scale.transform),
                 part_of(advance, len(items)),

@@ -10,16 +10,13 @@ from forensic_cli.errors import InputError, listing, warn
 from forensic_cli.glass.measurements import Measurements, Scale, Transform
 from forensic_cli.io.cells import merge_coded
 from forensic_cli.io.source import Source
-from forensic_cli.io.table import Table, read_table
+from forensic_cli.io.table import REMARK_COLUMNS, Table, read_table
 from forensic_cli.names import name_key
 
 MAX_ELEMENTS = 40
 # Squares and ratios of values in this range are far from a double's limits.
 _SMALLEST, _LARGEST = 1e-30, 1e30
-_NOT_ELEMENTS = {
-    *("item", "fragment", "replicate", "type", "fold"),
-    *("remark", "remarks", "note", "notes", "comment", "comments"),
-}
+_NOT_ELEMENTS = {"item", "fragment", "replicate", "type", "fold", *REMARK_COLUMNS}
 
 
 def _refuse(table: Table, column: int, faulty: Bools, cause: str) -> None:
@@ -143,11 +140,13 @@ class GlassFiles:
             ]
         )
         spelling: dict[str, str] = {}
-        for label in np.argsort(-np.bincount(written.codes), kind="stable").tolist():
+        counts = np.bincount(written.codes, minlength=len(written.labels))
+        for label in np.argsort(-counts, kind="stable").tolist():
             spelling.setdefault(written.labels[label].casefold(), written.labels[label])
         labels = sorted(spelling.values())
         number = {label.casefold(): code for code, label in enumerate(labels)}
-        codes = np.array([number[label.casefold()] for label in written.labels])[written.codes]
+        codes = np.array([number[label.casefold()] for label in written.labels], np.intp)
+        codes = codes[written.codes]
 
         filled = np.flatnonzero(codes != number.get("", -1))
         _, first, item = np.unique(self.item.codes[filled], return_index=True, return_inverse=True)
@@ -173,13 +172,13 @@ class GlassFiles:
         return Coded(rows.labels, rows.codes[np.unique(self.item.codes, return_index=True)[1]])
 
 
-def read_glass(paths: Sequence[str] | None) -> GlassFiles:
+def read_glass(paths: Sequence[str] | None, allow_empty: bool = False) -> GlassFiles:
     """Read the files, or standard input if there are none."""
     tables: list[Table] = []
     items: list[Coded] = []
     file_of: dict[str, str] = {}
     for path in paths or ["-"]:
-        table = read_table(Source(path, "glass measurements"))
+        table = read_table(Source(path, "glass measurements"), allow_empty)
         if any(table.name == other.name for other in tables):
             raise InputError(f"{table.name} is named twice, so its rows would be counted twice")
         tables.append(table)

@@ -11,11 +11,17 @@ from forensic_cli.glass.measurements import Items, Scale, Transform
 from forensic_cli.glass.mixture import Mixture
 from forensic_cli.glass.partitions import Partition
 from forensic_cli.glass.pooling import Pool
+from forensic_cli.glass.sampler import kept_sweeps
 from forensic_cli.glass.settings import MAX_SPLIT, Settings
 from forensic_cli.glass.type_model import TypeModel
 from forensic_cli.io.saved_model import load_model, save_model
 
 FORMAT, VERSION = "forensic-glass", 1
+_SCALE_KEYS = {"elements", "denominator", "transform"}
+_SETTINGS_KEYS = {
+    *("method", "split", "clusters", "chains", "iterations"),
+    *("power", "neighbour_weight", "seed"),
+}
 
 
 def save_type_model(path: str, model: TypeModel) -> None:
@@ -117,6 +123,9 @@ def _mixture(saved: dict[str, Any], transform: Transform, p: int) -> Mixture:
 
 def _version_1(saved: dict[str, Any]) -> TypeModel:
     scale, settings = Scale(**saved["scale"]), Settings(**saved["settings"])
+    # A lost key must not take its default: another denominator would give plausible numbers.
+    _require(saved["scale"].keys() == _SCALE_KEYS, "scale")
+    _require(saved["settings"].keys() == _SETTINGS_KEYS, "settings")
     elements = len(_names(saved["scale"], "elements"))
     _require(scale.transform in get_args(Transform), "transform")
     _require(isinstance(scale.denominator, str | None), "denominator")
@@ -124,10 +133,15 @@ def _version_1(saved: dict[str, Any]) -> TypeModel:
     _require(all(type(count) is int for count in counts), "settings")
     varying = _codes(saved, "varying", (elements,), 2) > 0
     transforms = settings.by_transform(scale.transform)
+    _require(saved["mixtures"].keys() == transforms.keys(), "mixtures")
     mixtures = {name: _mixture(saved, name, int(varying.sum())) for name in transforms}
     clusters, database = mixtures[scale.transform].clusters, mixtures[scale.transform].database
     partition = None
-    if settings.method != "integrated":
+    if settings.method == "integrated":
+        for name, run in transforms.items():
+            draws = (run.chains, len(kept_sweeps(run.iterations)))
+            _require(mixtures[name].labels.shape[:2] == draws, "labels")
+    else:
         columns = _codes(saved["partition"], "columns", (-1,), elements)
         centres = _numbers(saved["partition"], "centres", (clusters, len(columns)), 0, 1)
         partition = Partition(columns, centres)

@@ -9,7 +9,8 @@ from forensic_cli.glass.assessment import Assessment
 from forensic_cli.glass.performance import Performance
 from forensic_cli.glass.two_level import Samples
 from forensic_cli.io.evidence import truth_column
-from forensic_cli.io.report import Column, Columns, lr_columns, row_count
+from forensic_cli.io.report import Column, Columns, FromLog10, lr_columns, row_count
+from forensic_cli.logs import LN10
 
 _PAIRS_AT_ONCE = 1 << 17
 
@@ -42,7 +43,7 @@ def posterior_columns(assessment: Assessment, prior: Floats) -> dict[str, Column
         "type": Coded(assessment.types, ranked),
         "rank": np.tile(np.arange(1, types + 1), items),
         "prior": np.broadcast_to(prior, log_posterior.shape)[item, ranked],
-        "posterior": np.exp(log_posterior[item, ranked]),
+        "posterior": FromLog10(log_posterior[item, ranked] / LN10),
         **_typicality_columns(assessment, item),
     }
 
@@ -97,8 +98,8 @@ def source_evidence(
     """A row for each pair, controls outermost. Both arrays are (controls, recovered items)."""
     place = {name: number for number, name in enumerate(recovered.names)}
     namesake = np.array([place.get(name, -1) for name in control.names])
-    step = max(1, _PAIRS_AT_ONCE // len(recovered.names))
-    for start in range(0, len(control.names), step):
+    step = max(1, _PAIRS_AT_ONCE // max(len(recovered.names), 1))
+    for start in range(0, max(len(control.names), 1), step):
         rows = slice(start, start + step)
         first, second = np.indices(score[rows].shape).reshape(2, -1)
         yield {

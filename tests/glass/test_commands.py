@@ -58,7 +58,7 @@ def test_a_saved_model_gives_the_same_numbers(folder, method):
     fitted, _ = fit(data, files.of_items("type"), Settings(method, iterations=10))
     save_type_model("m.json", fitted)
     before, after = fitted.assess(data), load_type_model("m.json").assess(data)
-    assert after.log_likelihood == pytest.approx(before.log_likelihood, abs=1e-12)
+    assert (after.log_likelihood == before.log_likelihood).all()
     assert (after.typicality == before.typicality).all()
 
 
@@ -102,6 +102,8 @@ def test_bad_questions_are_refused(forensic):
         f"--prior {others}": "lacks a weight for car",
         f"--prior {others},car=nan": "not a number",
         f"--prior {others},car=-1": "positive",
+        f"--prior {others},car=0 --hp car": "weight 0",
+        "--prior building=0,bulb=0,car=0,container=0,headlamp=0": "weight 0",
         f"--prior {others},car=1,CAR=2": "twice",
     }.items():
         forensic(f"{CLASSIFY} {options}").assert_refused(word)
@@ -125,6 +127,9 @@ def test_damaged_models_are_refused(forensic, write):
         {"types": saved["types"][1:]},
         {"varying": [True]},
         {"best_fits": []},
+        {"scale": {key: saved["scale"][key] for key in ("elements", "transform")}},
+        {"settings": saved["settings"] | {"chains": 2}},
+        mixture(labels=saved["mixtures"]["none"]["labels"][:1]),
         mixture(clusters=2),
         mixture(labels=[[]]),
         mixture(psi=(-np.eye(7)).tolist()),
