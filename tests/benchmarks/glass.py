@@ -57,8 +57,8 @@ def api_compare(pairs):
     )
 
 
-def on_known(name, line):
-    return Workload(f"glass {name}", f"forensic glass {line}", USUAL, "items", write_known)
+def on_known(name, line, items=USUAL):
+    return Workload(f"glass {name}", f"forensic glass {line}", items, "items", write_known)
 
 
 CLASSIFY = "forensic glass classify asked.tsv --model model.json"
@@ -66,11 +66,11 @@ COMPARE = "forensic glass compare asked.tsv --background known.tsv --with-truth"
 WORKLOADS = [
     on_known("fit", "fit known.tsv --save model.json"),
     on_known("cv", "cv known.tsv"),
-    on_known("cv --joint", "cv known.tsv --joint"),
+    on_known("cv --joint", "cv known.tsv --joint", 60),
     on_known(
         "cv, four fixed methods", "cv known.tsv --method none,configurations,hierarchical,kmeans"
     ),
-    on_known("cv --method forest", "cv known.tsv --method forest"),
+    on_known("cv --method forest", "cv known.tsv --method forest", 60),
     on_known(
         "compare, by background",
         "compare examples/glass/synthetic-questioned.tsv --background known.tsv "
@@ -85,7 +85,7 @@ WORKLOADS = [
         "pairs",
         write_pairs,
     ),
-    Workload("glass cv (API)", api_cv, USUAL, "items"),
+    Workload("glass cv (API)", api_cv, 60, "items"),
     Workload("glass classify (API)", api_classify, 100, "items"),
     Workload("glass compare (API)", api_compare, 100_000, "pairs"),
 ]

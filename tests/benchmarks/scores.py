@@ -59,13 +59,13 @@ WORKLOADS = [
     ),
     *(
         Workload(
-            f"lr scores: fit {m}", f"{TRAINED} --method {m} --summary", 200_000, "scores", known
+            f"lr scores: fit {m}", f"{TRAINED} --method {m} --summary", 50_000, "scores", known
         )
         for m in METHODS
     ),
     *(
         Workload(
-            f"lr scores: --cv 10, {m}", f"{TRAINED} --method {m} --cv 10", 20_000, "scores", known
+            f"lr scores: --cv 10, {m}", f"{TRAINED} --method {m} --cv 10", 5_000, "scores", known
         )
         for m in METHODS
     ),
@@ -79,11 +79,11 @@ WORKLOADS = [
     Workload(
         "lr scores: --model",
         "forensic lr scores --model m.json known.tsv",
-        200_000,
+        50_000,
         "scores",
         saved,
     ),
     Workload("lr scores: --plot", f"{TRAINED} --summary --plot p.png", 20_000, "scores", known),
     Workload("lr scores: --features", f"{TRAINED} --features known.tsv", 100, "marks", marks),
-    *(Workload(f"lr scores API: fit and apply {m}", api(m), 200_000, "scores") for m in METHODS),
+    *(Workload(f"lr scores API: fit and apply {m}", api(m), 50_000, "scores") for m in METHODS),
 ]
