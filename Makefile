@@ -23,9 +23,9 @@ test: setup
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto
 
-# ONLY=kinship runs the workloads whose names start so.
+# ONLY=dvi runs the workloads whose names start so.
 bench: setup
-	$(BIN)/python -m tests.benchmarks $(ONLY)
+	$(BIN)/python -m tests.benchmarks "$(ONLY)"
 
 manual: setup
 	$(BIN)/python -m man.generate

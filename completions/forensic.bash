@@ -112,7 +112,7 @@ _forensic() {
         'glass classify')
             case $previous in
                 --format) words='tsv json table' ;;
-                *) [[ $current == -* ]] && words='--model --prior --hp --hd --joint --seed --plot -o --output --format --config --audit --strict --help' ;;
+                *) [[ $current == -* ]] && words='--model --prior --hp --hd --joint --seed --allow-empty --plot -o --output --format --config --audit --strict --help' ;;
             esac ;;
         'glass cv')
             case $previous in
@@ -127,7 +127,7 @@ _forensic() {
                 --between) words='kde normal' ;;
                 --calibration) words='pav none' ;;
                 --format) words='tsv json table' ;;
-                *) [[ $current == -* ]] && words='--background --denominator --transform --elements --control --between --calibration --with-truth --plot -o --output --format --config --audit --strict --help' ;;
+                *) [[ $current == -* ]] && words='--background --denominator --transform --elements --control --between --calibration --with-truth --allow-empty --plot -o --output --format --config --audit --strict --help' ;;
             esac ;;
         'profiles')
             case $previous in

@@ -120,12 +120,23 @@ def _parse(name: str, arguments: Sequence[str]) -> dict[str, Any]:
     return values
 
 
+def _check_distinct_targets(values: dict[str, Any]) -> None:
+    """One written file must not replace another, least of all a model or the audit log."""
+    written: dict[str, str] = {}
+    for name in ("audit", "save", "plot", "output"):
+        if (path := values.get(name)) and not path.startswith("/dev/"):
+            first = written.setdefault(os.path.realpath(path), name)
+            if first != name:
+                raise InputError(f"--{first} and --{name} both name {path}")
+
+
 def execute(name: str, arguments: Sequence[str]) -> int:
     """Run a command to its end and return its exit status."""
     try:
         values = _parse(name, arguments)
     except typer.Exit as shown_help:
         return shown_help.exit_code
+    _check_distinct_targets(values)
     common: CommonOptions = _call(CommonOptions, values)
     if common.strict:
         warnings.simplefilter("error", DataWarning)

@@ -20,12 +20,6 @@ SUM_TOLERANCE = 1e-6
 # Past this, the log of a value is too coarse in a double to tell a tie.
 MOST_LOG10 = 1_000_000
 
-DISTRIBUTION_COLUMNS = {
-    "item": "The marker or trait.",
-    "lr": "A value that its LR can take, rising from 0 to inf.",
-    "p_hp, p_hd": "The chance of that value under each hypothesis.",
-}
-
 
 class Distributions(NamedTuple):
     """Independent variables. Without `has_truths`, the one column `p` stands for both truths."""

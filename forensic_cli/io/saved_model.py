@@ -22,9 +22,10 @@ def load_model(
     path: str, form: str, versions: Mapping[int, Callable[[dict[str, Any]], Model]]
 ) -> Model:
     """Read a model with the function for its version, which may raise on anything amiss."""
+    text = Source(path, "a saved model").text()
     try:
-        document = json.loads(Source(path, "a saved model").text())
-    except (json.JSONDecodeError, RecursionError) as error:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a saved model, or is cut short: {error}") from None
     if not isinstance(document, dict) or document.get("format") != form:
         raise InputError(f"{path} is not a model of format {form}")

@@ -17,7 +17,7 @@ from pathlib import Path
 from tests.benchmarks.workload import Workload
 
 ROOT = Path(__file__).parent.parent.parent
-ENOUGH_SECONDS = 3
+ENOUGH_SECONDS = 1
 BASELINE = Workload("import typer, numpy", "python -c 'import typer, numpy'")
 
 

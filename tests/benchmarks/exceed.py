@@ -79,6 +79,6 @@ WORKLOADS = [
     Workload("threshold of a table", f"{THRESHOLD} table.tsv", 2000, "values at 23 markers", _strs),
     Workload("threshold --curve, table", f"{THRESHOLD} --curve table.tsv", 100, "SNPs", _snps),
     Workload("threshold --victims", f"{THRESHOLD} --victims 1001 --posterior 0.999"),
-    Workload("Exceedance.above", _bounds, 1000, "SNPs"),
-    Workload("best_threshold", _optimum, 2000, "values at 23 markers"),
+    Workload("exceed, bounds by API", _bounds, 1000, "SNPs"),
+    Workload("threshold, by API", _optimum, 2000, "values at 23 markers"),
 ]

@@ -85,7 +85,7 @@ WORKLOADS = [
         "pairs",
         write_pairs,
     ),
-    Workload("glass cv (API)", api_cv, 60, "items"),
-    Workload("glass classify (API)", api_classify, 100, "items"),
-    Workload("glass compare (API)", api_compare, 100_000, "pairs"),
+    Workload("glass cv, by API", api_cv, 60, "items"),
+    Workload("glass classify, by API", api_classify, 100, "items"),
+    Workload("glass compare, by API", api_compare, 100_000, "pairs"),
 ]

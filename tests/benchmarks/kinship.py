@@ -75,35 +75,37 @@ SNPS = "forensic lr kinship profiles.tsv --freqs freqs.tsv --relationship full-s
 PAIR = f"{KINSHIP} profiles.tsv --relationship"
 LOOPED = f"{KINSHIP} family.tsv profiles.tsv {FAMILY}"
 WORKLOADS = [
-    Workload("kinship, trio", f"{KINSHIP} profiles.tsv --trio mother,child,man", prepare=trios),
+    Workload("lr kinship, trio", f"{KINSHIP} profiles.tsv --trio mother,child,man", prepare=trios),
     Workload(
-        "kinship, sheet",
+        "lr kinship, sheet",
         f"{KINSHIP} profiles.tsv --trio mother,child,man --cases sheet.tsv",
         1000,
         "trios",
         trios,
     ),
-    Workload("kinship, untyped loop", LOOPED, prepare=candidates),
-    Workload("kinship, untyped loop, candidates", LOOPED, 1000, "candidates", candidates),
-    Workload("kinship, the same by API", api_candidates, 1000, "candidates", candidates),
-    Workload("kinship, --min-freq", f"{LOOPED} --min-freq 0.01", 200, "candidates", candidates),
+    Workload("lr kinship, untyped loop", LOOPED, prepare=candidates),
+    Workload("lr kinship, untyped loop, candidates", LOOPED, 1000, "candidates", candidates),
+    Workload("lr kinship, the same by API", api_candidates, 1000, "candidates", candidates),
+    Workload("lr kinship, --min-freq", f"{LOOPED} --min-freq 0.01", 200, "candidates", candidates),
     Workload(
-        "kinship, --dropout --silent",
+        "lr kinship, --dropout --silent",
         f"{LOOPED} --dropout 0.05 --silent 0.01",
         1000,
         "candidates",
         candidates,
     ),
-    Workload("kinship, --map", f"{LOOPED} --map map.tsv", 10, "candidates", candidates),
+    Workload("lr kinship, --map", f"{LOOPED} --map map.tsv", 10, "candidates", candidates),
     Workload(
-        "kinship, long pedigree", f"{KINSHIP} profiles.tsv {FAMILY}", 30, "generations", dynasty
+        "lr kinship, long pedigree", f"{KINSHIP} profiles.tsv {FAMILY}", 30, "generations", dynasty
     ),
-    Workload("kinship, SNPs", SNPS, 1000, "SNPs", snps),
-    Workload("kinship, linked SNPs", f"{SNPS} --map map.tsv", 1000, "SNPs", snps),
+    Workload("lr kinship, SNPs", SNPS, 1000, "SNPs", snps),
+    Workload("lr kinship, linked SNPs", f"{SNPS} --map map.tsv", 1000, "SNPs", snps),
     Workload(
-        "kinship, --theta, first cousins", f"{PAIR} first-cousins --theta 0.01", prepare=siblings
+        "lr kinship, --theta, first cousins", f"{PAIR} first-cousins --theta 0.01", prepare=siblings
     ),
     Workload(
-        "kinship, --theta, second cousins", f"{PAIR} second-cousins --theta 0.01", prepare=siblings
+        "lr kinship, --theta, second cousins",
+        f"{PAIR} second-cousins --theta 0.01",
+        prepare=siblings,
     ),
 ]

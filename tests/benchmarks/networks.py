@@ -70,13 +70,13 @@ def api(count):
 
 WORKLOADS = [
     Workload(
-        "lr network: one finding",
+        "lr network, one finding",
         "forensic lr network examples/networks/sprinkler.yaml --hypothesis Rain=yes"
         " --finding Wet=yes",
     ),
     *(
         Workload(
-            f"lr network: 40 findings, .{e}",
+            f"lr network, 40 findings, .{e}",
             f"forensic lr network n.{e} {WEIGH}",
             100,
             "nodes",
@@ -85,21 +85,21 @@ WORKLOADS = [
         for e in ("yaml", "net", "bif", "xdsl")
     ),
     Workload(
-        "lr network: 1,000 nodes", f"forensic lr network n.bif {WEIGH}", 40, "findings", by_findings
+        "lr network, 1,000 nodes", f"forensic lr network n.bif {WEIGH}", 40, "findings", by_findings
     ),
     Workload(
-        "lr network: a table of cases",
+        "lr network, a table of cases",
         f"forensic lr network n.bif {WEIGH}",
         1000,
         "cases",
         by_cases,
     ),
     Workload(
-        "lr network: --posteriors",
+        "lr network, --posteriors",
         "forensic lr network n.bif --posteriors --finding n50=s0 --finding n99=s1",
         100,
         "nodes",
         by_nodes,
     ),
-    Workload("lr network API: weigh", api, 1000, "cases"),
+    Workload("lr network, by API, weigh", api, 1000, "cases"),
 ]

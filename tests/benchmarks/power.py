@@ -87,25 +87,25 @@ def searching(name, options, size=50_000):
 
 
 WORKLOADS = [
-    Workload("distribution-siblings", f"{DISTRIBUTION} --relationship full-siblings"),
+    Workload("lr distribution, siblings", f"{DISTRIBUTION} --relationship full-siblings"),
     Workload(
-        "distribution-cousins-theta",
+        "lr distribution, cousins, --theta",
         f"{DISTRIBUTION} --relationship first-cousins --theta 0.01 --summary",
     ),
-    Workload("distribution-missing", f"{DISTRIBUTION} {KNOWN}", prepare=family),
+    Workload("lr distribution, missing", f"{DISTRIBUTION} {KNOWN}", prepare=family),
     Workload(
-        "distribution-candidates",
+        "lr distribution, --candidates",
         f"{DISTRIBUTION} {KNOWN} --candidates gf,uncle,mother",
         prepare=family,
     ),
     Workload(
-        "distribution-snps",
+        "lr distribution, SNPs",
         "forensic lr distribution --freqs freqs.tsv --relationship half-siblings",
         1000,
         "SNPs",
         snps,
     ),
-    Workload("distribution-api", api_distribution),
+    Workload("lr distribution, by API", api_distribution),
     simulation("missing", KNOWN, 10_000),
     simulation("total", f"{KNOWN} --total", 50_000),
     simulation("shard", f"{KNOWN} --shard 50/100", 1_000_000),
@@ -114,16 +114,16 @@ WORKLOADS = [
     simulation("three-new-two-given", f"{KNOWN} --typed uncle,mother", 100),
     simulation("profiles", "--profiles", 100_000),
     simulation("traits", "--traits examples/traits/person.yaml", 100_000),
-    Workload("simulate-api", api_simulate, 100_000, "cases"),
+    Workload("simulate, by API", api_simulate, 100_000, "cases"),
     searching("relatives", "--target targets.tsv --relationship parent-child,full-siblings"),
     searching("family", KNOWN),
     searching("all-rows", "--target targets.tsv --relationship half-siblings --top 0", 20_000),
     Workload(
-        "search-targets",
+        "lr search, targets",
         f"{SEARCH} --target targets.tsv --relationship same-person,full-siblings",
         50,
         "targets",
         targets,
     ),
-    Workload("search-api", api_search, 50_000, "profiles", database),
+    Workload("lr search, by API", api_search, 50_000, "profiles", database),
 ]

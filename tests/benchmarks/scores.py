@@ -54,36 +54,36 @@ def api(method):
 
 WORKLOADS = [
     Workload(
-        "lr scores: one case",
+        "lr scores, one case",
         "forensic lr scores --train examples/toolmarks/known.tsv examples/toolmarks/questioned.tsv",
     ),
     *(
         Workload(
-            f"lr scores: fit {m}", f"{TRAINED} --method {m} --summary", 50_000, "scores", known
+            f"lr scores, fit {m}", f"{TRAINED} --method {m} --summary", 50_000, "scores", known
         )
         for m in METHODS
     ),
     *(
         Workload(
-            f"lr scores: --cv 10, {m}", f"{TRAINED} --method {m} --cv 10", 5_000, "scores", known
+            f"lr scores, --cv 10, {m}", f"{TRAINED} --method {m} --cv 10", 5_000, "scores", known
         )
         for m in METHODS
     ),
     Workload(
-        "lr scores: empirical null",
+        "lr scores, empirical null",
         f"{TRAINED} --method locfdr --z --null empirical known.tsv",
         20_000,
         "z-values",
         hits,
     ),
     Workload(
-        "lr scores: --model",
+        "lr scores, --model",
         "forensic lr scores --model m.json known.tsv",
         50_000,
         "scores",
         saved,
     ),
-    Workload("lr scores: --plot", f"{TRAINED} --summary --plot p.png", 20_000, "scores", known),
-    Workload("lr scores: --features", f"{TRAINED} --features known.tsv", 100, "marks", marks),
-    *(Workload(f"lr scores API: fit and apply {m}", api(m), 50_000, "scores") for m in METHODS),
+    Workload("lr scores, --plot", f"{TRAINED} --summary --plot p.png", 20_000, "scores", known),
+    Workload("lr scores, --features", f"{TRAINED} --features known.tsv", 100, "marks", marks),
+    *(Workload(f"lr scores, by API, fit and apply {m}", api(m), 50_000, "scores") for m in METHODS),
 ]

@@ -94,6 +94,12 @@ def test_a_warning_is_audited_and_strict_makes_it_an_error(forensic, lab):
     forensic(f"{line} --strict").assert_refused("allele 8", "--strict")
 
 
+def test_the_result_cannot_replace_the_audit_log(forensic):
+    forensic("combine --lr 2 --audit audit.jsonl")
+    forensic("combine --lr 2 --audit audit.jsonl -o ./audit.jsonl").assert_refused("--audit")
+    assert [record["status"] for record in records()] == [0, 2]
+
+
 def test_runs_at_the_same_time_do_not_mix_their_records(shell):
     shell("seq 6 | xargs -P 6 -I {} forensic combine --lr {} --audit audit.jsonl")
     assert sorted(record["arguments"][2] for record in records()) == list("123456")
