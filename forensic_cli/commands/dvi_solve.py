@@ -12,7 +12,7 @@ from forensic_cli.dvi.pairs import Pairs
 from forensic_cli.dvi.posteriors import Level, all_at_once, each_body_alone, each_pair_alone
 from forensic_cli.dvi.problem import Posed, Problem
 from forensic_cli.dvi.ranking import best_assignments, check_count
-from forensic_cli.errors import InputError
+from forensic_cli.errors import InputError, listing, warn
 from forensic_cli.io import audit
 from forensic_cli.io.dvi_results import finding_columns, ranking_columns
 from forensic_cli.io.dvi_tables import read_fixed, read_further_evidence, read_pairs
@@ -44,14 +44,23 @@ EXAMPLES = [
 ANALYSIS = "The analysis"
 
 
+def _check_no_model(genetics: GeneticOptions) -> None:
+    """Only typed options count: a config file's are meant for a dvi pairs earlier in the pipe."""
+    typed = {argument.partition("=")[0] for argument in audit.current().arguments}
+    if genetics.theta and "--theta" in typed:
+        raise InputError("--theta cannot change LRs that are given; apply it in dvi pairs")
+    names = (f"--{name.replace('_', '-')}" for name in (*vars(genetics), "sex_error", "merge_lr"))
+    if idle := [name for name in names if name in typed and name != "--theta"]:
+        warn(f"{listing(idle)} cannot change LRs that are given; apply the model in dvi pairs")
+
+
 def _pairs(
     source: EventOptions, genetics: GeneticOptions, files: list[str] | None, as_pairs: bool
 ) -> tuple[Pairs, list[str], dict[str, Any]]:
     if not source.has_genotypes():
-        # A config file's theta is meant for the dvi pairs that may stand before this in a pipe.
-        if genetics.theta and any(a.startswith("--theta") for a in audit.current().arguments):
-            raise InputError("--theta cannot change LRs that are given; apply it in dvi pairs")
-        return read_pairs(files or ["-"], as_pairs, source.allow_empty), [], {}
+        pairs = read_pairs(files or ["-"], as_pairs, source.allow_empty)
+        _check_no_model(genetics)
+        return pairs, [], {}
     event = source.read(files, genetics)
     if theta := max(marker.model.theta for marker in event.markers):
         raise InputError(
@@ -142,8 +151,9 @@ def run(
         found = each_body_alone(problem) if level == "body" else each_pair_alone(problem)
     notes.append(f"Level {level}; unlisted {problem.others:g}; conclusions at {posterior:.12g}.")
     if assignments is None:
-        findings = conclude(problem, found, posterior, show)
-        table = finding_columns(pairs, findings)
+        # A high --show hides rows, but changes neither the counts nor the warnings.
+        findings = conclude(problem, found, posterior, min(show, DEFAULT_SHOW))
+        table = finding_columns(pairs, findings.shown(show))
         for group, counts in tally(findings, *pairs.log10_lr.shape).items():
             notes.append(f"{group}: {', '.join(f'{n:,} {name}' for name, n in counts.items())}.")
     else:

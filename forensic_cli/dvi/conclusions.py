@@ -32,6 +32,10 @@ class Findings(NamedTuple):
     def take(self, rows: Ints | Bools) -> "Findings":
         return Findings._make(column[rows] for column in self)
 
+    def shown(self, show: float) -> "Findings":
+        """Without the pairs whose posterior is below `show`."""
+        return self.take((self.posterior >= show) | (self.body == NOBODY) | (self.person == NOBODY))
+
     def joined(self, other: "Findings") -> "Findings":
         return Findings._make(map(np.concatenate, zip(self, other, strict=True)))
 
@@ -65,8 +69,7 @@ def _of_pairs(problem: Problem, found: Posteriors, bar: float, show: float) -> F
     conclusion = np.select(
         [is_tied[tie], is_sole], [INDISTINGUISHABLE, IDENTIFIED], _graded(posterior, bar, False)
     )
-    findings = Findings(body, person, posterior, conclusion, found.rough_bodies[body])
-    return findings.take(posterior >= show)
+    return Findings(body, person, posterior, conclusion, found.rough_bodies[body]).shown(show)
 
 
 def _warn_of_weak_names(problem: Problem, findings: Findings) -> None:
@@ -75,9 +78,12 @@ def _warn_of_weak_names(problem: Problem, findings: Findings) -> None:
     weak = named.take(pairs.log10_lr[named.body, named.person] < _LOG10_SUSPECT_LR)
     if len(weak.body):
         names = (f"{pairs.bodies[b]} as {pairs.people[p]}" for b, p in zip(*weak[:2], strict=True))
+        may_inherit = np.isin([each.body for each in pairs.likenesses], weak.body).any()
         warn(
             f"identified although the pair's own LR is below 0.01: {listing(names, None)}; "
             "check the samples and the pedigrees, and whether --unlisted is large enough"
+            + ". A fragment can inherit the name of a body that it resembles"
+            * bool(may_inherit)
         )
 
 

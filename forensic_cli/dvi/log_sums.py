@@ -1,12 +1,8 @@
 """Sums within groups, of numbers that are held as natural logs."""
 
-import math
-
 import numpy as np
 
 from forensic_cli.arrays import Floats, Ints
-
-LN10 = math.log(10)
 
 
 def ln(values: Floats) -> Floats:

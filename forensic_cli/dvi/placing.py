@@ -20,6 +20,7 @@ from forensic_cli.genetics.pedigree import Pedigree, Person
 from forensic_cli.genetics.typings import Hypothesis, Typings
 
 _CELLS_IN_A_PASS = 1 << 23
+_CELLS_IN_AN_ANSWER = 1 << 22
 _CELLS_IN_THE_CACHE = 1 << 16
 # A marker that tells nothing has LR 1 exactly, though its two sums ran in different orders.
 _ROUNDING = 5e-15
@@ -46,6 +47,16 @@ def _shape(pedigree: Pedigree, observed: Sequence[str]) -> Shape:
         queue += [parent for parent in own if parent not in queue]
         parents.append(tuple(map(queue.index, own)))
     return tuple(queue.index(pedigree.genome(name)) for name in observed), tuple(parents)
+
+
+def _siblings(shape: Shape) -> list[list[int]]:
+    """Groups of profiles, before the last, that can change places: childless full siblings'."""
+    observed, parents = shape
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for column, person in enumerate(observed[:-1]):
+        if observed.count(person) == 1 and not any(person in own for own in parents):
+            groups.setdefault(parents[person], []).append(column)
+    return [columns for columns in groups.values() if len(columns) > 1]
 
 
 class CallRatios:
@@ -136,6 +147,16 @@ class Placer:
             scores[start : start + step] = total.T
         return scores
 
+    def _weigh_once(self, shape: Shape, profiles: Ints, families: Ints) -> Floats:
+        """As `_weigh`. Rows that differ only in which sibling is which have the same LRs."""
+        profiles = profiles.copy()
+        for columns in _siblings(shape):
+            profiles[:, columns] = np.sort(profiles[:, columns], axis=1)
+        first, row = distinct_rows(np.column_stack([families, profiles]))
+        step = max(1, _CELLS_IN_A_PASS // (len(self._columns) * self._tables.width))
+        parts = np.split(first, range(step, len(first), step))
+        return np.vstack([self._weigh(shape, profiles[own], families[own]) for own in parts])[row]
+
     def answers(self, questions: Sequence[Question]) -> Iterator[tuple[int, slice, Floats]]:
         """A question's number, some of its rows, and their log10 LR for each body."""
         event, by_shape = self.event, dict[Shape, list[int]]()
@@ -143,8 +164,7 @@ class Placer:
             observed = [event.references.ids[row] for row in event.families[family].references]
             observed += [event.people[each] for each in (*placed, person)]
             by_shape.setdefault(_shape(event.pedigree, observed), []).append(number)
-        cells = max(len(self._columns) * self._tables.width, len(self.bodies.ids))
-        step = max(1, _CELLS_IN_A_PASS // cells)
+        step = max(1, _CELLS_IN_AN_ANSWER // len(self.bodies.ids))
         for shape, numbers in by_shape.items():
             asked = [questions[number] for number in numbers]
             sizes = [len(question.bodies) for question in asked]
@@ -153,7 +173,7 @@ class Placer:
             owner, begins = np.repeat(np.arange(len(asked)), sizes), np.cumsum(sizes) - sizes
             for start in range(0, len(profiles), step):
                 stop = min(start + step, len(profiles))
-                scores = self._weigh(shape, profiles[start:stop], families[start:stop])
+                scores = self._weigh_once(shape, profiles[start:stop], families[start:stop])
                 for index in range(owner[start], owner[stop - 1] + 1):
                     low, high = max(start, begins[index]), min(stop, begins[index] + sizes[index])
                     sex = self._by_sex[event.sexes[asked[index].person]]

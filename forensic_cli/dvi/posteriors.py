@@ -7,8 +7,9 @@ import numpy as np
 from forensic_cli.arrays import Bools, Floats
 from forensic_cli.dvi.contest import no_assignment
 from forensic_cli.dvi.joint import Joint
-from forensic_cli.dvi.log_sums import LN10, ln
+from forensic_cli.dvi.log_sums import ln
 from forensic_cli.dvi.problem import Posed, Problem
+from forensic_cli.logs import LN10
 
 Level = Literal["joint", "body", "pair"]
 # A share of a body's `none` below this changes no digit that is exact.

@@ -9,12 +9,13 @@ import numpy as np
 
 from forensic_cli.arrays import Bools, Floats, Ints
 from forensic_cli.dvi.contest import Contest
-from forensic_cli.dvi.log_sums import LN10, ln
+from forensic_cli.dvi.log_sums import ln
 from forensic_cli.dvi.pairs import Pairs
 from forensic_cli.dvi.placing import Question
 from forensic_cli.dvi.pruning import log_claims
 from forensic_cli.dvi.relatives import Search, search_together
 from forensic_cli.errors import InputError
+from forensic_cli.logs import LN10
 
 # Past this many pairs, those with LR / w below 1e-8 / pairs never enter the contest.
 _MANY_PAIRS, _EARLY_LOSS = 100_000, 1e-8

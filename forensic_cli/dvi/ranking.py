@@ -9,11 +9,12 @@ from forensic_cli.dvi.conclusions import NOBODY
 from forensic_cli.dvi.contest import Contest, no_assignment, ranges
 from forensic_cli.dvi.exact import plain_sweep, untracked_weights
 from forensic_cli.dvi.joint import Joint
-from forensic_cli.dvi.log_sums import LN10, greatest
+from forensic_cli.dvi.log_sums import greatest
 from forensic_cli.dvi.problem import Posed, Problem
 from forensic_cli.dvi.programming import Programme
 from forensic_cli.dvi.subsets import BEST, Sweep
 from forensic_cli.errors import InputError
+from forensic_cli.logs import LN10
 
 MAX_ROWS = 10_000_000
 MAX_BY_PROGRAMMING = 100

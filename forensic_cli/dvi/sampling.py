@@ -44,7 +44,7 @@ class _Seating:
     is its family's random number plus those of its links.
     """
 
-    def __init__(self, contest: Contest, log_a: Floats, random: np.random.Generator) -> None:
+    def __init__(self, contest: Contest, log_a: Floats, random: "np.random.Generator") -> None:
         self.contest, bodies = contest, contest.bodies
         seat = np.unique(contest.person, return_inverse=True)[1]
         self.seats = seats = int(seat.max()) + 1
@@ -87,7 +87,7 @@ class _Seating:
         return np.where(self._sorted_keys[place] == keys, self._by_key[place], -1)
 
 
-def _run(seating: _Seating, start: Ints, random: np.random.Generator) -> Floats:
+def _run(seating: _Seating, start: Ints, random: "np.random.Generator") -> Floats:
     """How often each choice is met, by chains that all begin with the options `start`."""
     contest, seats, families = seating.contest, seating.seats, seating.contest.families
     steps = int(np.clip(_STEPS_PER_SEAT * seating.doubt.sum(), _LEAST_STEPS, _MOST_STEPS))

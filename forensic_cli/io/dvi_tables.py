@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Coded, Floats, Ints, encode
+from forensic_cli.arrays import Coded, Floats, Ints, distinct, encode
 from forensic_cli.dvi.event import id_fault
 from forensic_cli.dvi.pairs import Pairs, check_size, table_pairs
 from forensic_cli.errors import InputError, listing, suggestion
@@ -132,7 +132,7 @@ def _check_families(rows: _Rows) -> None:
     people = len(rows.missing.labels)
     members: dict[str, list[str]] = {}
     if any(rows.family.labels):
-        for key in np.unique(rows.family.codes.astype(np.int64) * people + rows.missing.codes):
+        for key in distinct(rows.family.codes.astype(np.int64) * people + rows.missing.codes):
             family, person = divmod(int(key), people)
             members.setdefault(rows.family.labels[family], []).append(rows.missing.labels[person])
     for name, own in members.items():

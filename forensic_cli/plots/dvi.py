@@ -8,9 +8,9 @@ from matplotlib.patches import Rectangle
 from forensic_cli.arrays import Floats, Ints
 from forensic_cli.dvi.pairs import Pairs
 from forensic_cli.dvi.posteriors import Posteriors
-from forensic_cli.plots.canvas import HD, HP, NEUTRAL, new_figure
+from forensic_cli.plots.canvas import HD, HP, NEUTRAL, new_figure, short
 
-MOST_SHOWN, MOST_WRITTEN, LONGEST_NAME = 80, 24, 28
+MOST_SHOWN, MOST_WRITTEN = 80, 24
 # A pair ties its body and person into a group from this posterior.
 _LINK = 0.02
 
@@ -45,10 +45,6 @@ def contested_groups(pair: Floats) -> list[tuple[Ints, Ints, bool]]:
     return [group[1:] for group in sorted(ranked, key=lambda group: group[0])]
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else f"{name[:14]}…{name[-13:]}"
-
-
 def _written(posterior: float) -> str:
     return ">.999" if posterior > 0.999 else f"{posterior:.3f}".removeprefix("0")
 
@@ -63,10 +59,7 @@ def posterior_matrix(pairs: Pairs, found: Posteriors) -> Figure:
     )
     cells = np.full((len(rows) + 1, len(columns) + 1), np.nan)
     cells[:-1, :-1] = found.pair[np.ix_(rows, columns)]
-    left, below = (
-        [_short(pairs.bodies[r]) for r in rows],
-        [_short(pairs.people[c]) for c in columns],
-    )
+    left, below = [short(pairs.bodies[r]) for r in rows], [short(pairs.people[c]) for c in columns]
     if found.none is not None:
         cells[:-1, -1] = found.none[rows]
     if found.unfound is not None:

@@ -30,13 +30,13 @@ def even_table(folder, _):
     write_table(folder / "lrs.tsv", [("victim", "missing", "lr"), *rows])
 
 
-def one_family(folder, _):
-    """Five siblings and their father are missing, and their mother gives the reference."""
+def one_family(folder, children):
+    """Some siblings and their father are missing, and their mother gives the reference."""
     population = Population(20, 0.002, np.random.default_rng(3))
     people = {"fa": population.person(), "mo": population.person()}
-    people |= {f"child{n}": population.person(people["fa"], people["mo"]) for n in range(5)}
+    people |= {f"child{n}": population.person(people["fa"], people["mo"]) for n in range(children)}
     rows = [("fa", 0, 0, "M", 1), ("mo", 0, 0, "F", 0)]
-    rows += [(f"child{n}", "fa", "mo", "MF"[n % 2], 1) for n in range(5)]
+    rows += [(f"child{n}", "fa", "mo", "MF"[n % 2], 1) for n in range(children)]
     write_table(folder / "pedigree.tsv", [("id", "father", "mother", "sex", "missing"), *rows])
     header = ["id", *population.table]
     write_table(folder / "am.tsv", [header, ["mo", *population.cells(people.pop("mo"))]])
@@ -82,7 +82,7 @@ WORKLOADS = [
     Workload("dvi solve, --assignments", f"{SOLVE} --assignments 10", 30, "missing", disaster),
     Workload("dvi solve, --plot", f"{SOLVE} --plot matrix.png", 30, "missing", disaster),
     Workload("dvi solve, closed list", f"{SOLVE} --unlisted 0", 100, "missing", closed),
-    Workload("dvi solve, six of one family", SOLVE, prepare=one_family),
+    Workload("dvi solve, nine of one family", SOLVE, prepare=lambda at, _: one_family(at, 8)),
     Workload("dvi solve, LR table", "forensic dvi solve lrs.tsv", 100_000, "pairs", lr_table),
     Workload("dvi solve, exact 20 × 20", "forensic dvi solve lrs.tsv", prepare=even_table),
 ]

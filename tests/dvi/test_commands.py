@@ -79,6 +79,19 @@ def test_the_terminal_view_ends_with_counts(forensic):
     assert last == "Bodies: 5 identified, 2 indistinguishable, 1 unmatched, 1 inconclusive."
 
 
+def test_hidden_rows_are_still_counted(forensic):
+    line = f"dvi solve {CRASH} --format table"
+    lines, fewer = (forensic(line + more).out.splitlines() for more in ("", " --show 0.6"))
+    assert len(fewer) == len(lines) - 5
+    assert fewer[-2:] == lines[-2:]
+
+
+def test_a_model_for_lrs_that_are_given_warns(forensic):
+    warning = forensic("dvi solve --dropout=0.1 --sex-error 0", lrs("A P 2")).err
+    assert "--dropout" in warning
+    assert "--sex-error" in warning
+
+
 def test_the_lower_levels(forensic):
     given = lrs("A P 9000", "A Q 10", "B P 90000", "B Q 0")
     pair = forensic("dvi solve --level pair --unlisted 1", given)
@@ -158,6 +171,17 @@ def test_merging_pools_alleles_unless_another_body_fits(forensic, write):
     assert (merged.column("samples"), merged.numbers("lr")) == (["S1,S2"], pytest.approx([625]))
     write("pm.tsv", table("id A B", "S1 12/13 _", "S2 12/13 12/13", "S3 12/13 14/14"))
     assert forensic(f"dvi pairs {TINY} --merge-lr 2").column("samples") == ["S1", "S2", "S3"]
+
+
+@pytest.mark.usefixtures("tiny")
+def test_a_name_inherited_against_the_fragments_own_lr_warns(forensic, write):
+    write("pm.tsv", table("id A B", "Big 12/13 _", "Bit 12/13 _"))
+    write("teeth.tsv", lrs("Big Al 1e9", "Bit Al 0"))
+    outcome = forensic(f"dvi solve {TINY} --evidence teeth.tsv --unlisted 0.01 --dropout 0")
+    assert by_pair(outcome)["Bit=Al"] == pytest.approx(25 / 25.01)
+    assert concluded(outcome, "identified") == {"Big=Al", "Bit=Al"}
+    assert "Bit as Al" in outcome.err
+    assert "inherit" in outcome.err
 
 
 @pytest.mark.usefixtures("tiny")

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forensic_cli.dvi import relatives, sampling
+from forensic_cli.dvi import placing, relatives, sampling
 from forensic_cli.dvi.event import make_event
 from forensic_cli.dvi.fragments import merge_fragments
 from forensic_cli.dvi.joint import solve_contest
@@ -19,6 +19,7 @@ from forensic_cli.dvi.problem import Problem
 from forensic_cli.errors import InputError
 from forensic_cli.genetics.pedigree import UNRELATED, Person, Sex, checked_pedigree
 from forensic_cli.genetics.profiles import Profiles
+from tests.benchmarks.dvi import one_family
 from tests.dvi import disasters, enumeration
 from tests.genetics import brute_force
 from tests.genetics.random_cases import (
@@ -190,6 +191,14 @@ def test_the_three_searches_for_relatives_agree(forensic, folder, monkeypatch):
     monkeypatch.setattr(relatives, "_LEAST_TRIALS", 0)
     assert "approximate" in (rough := forensic(line)).column("method")
     assert posteriors_of(rough) == pytest.approx(every, abs=1e-3)
+
+
+def test_siblings_who_change_places_change_no_posterior(forensic, folder, monkeypatch):
+    one_family(folder, 3)
+    line = f"dvi solve {disasters.FILES} --show 0 --markers TH01,FGA,vWA --rate-male 0.1"
+    shared = posteriors_of(forensic(line))
+    monkeypatch.setattr(placing, "_siblings", lambda shape: [])
+    assert posteriors_of(forensic(line)) == pytest.approx(shared, rel=1e-11, abs=0)
 
 
 def test_a_narrow_search_favours_neither_sibling(forensic, folder, monkeypatch):
