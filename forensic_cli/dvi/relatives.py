@@ -17,7 +17,9 @@ from typing import NamedTuple
 import numpy as np
 
 from forensic_cli.arrays import Bools, Floats, Ints, distinct_rows
+from forensic_cli.dvi.log_sums import greatest
 from forensic_cli.dvi.placing import Placer, Question
+from forensic_cli.errors import InputError
 
 _LOG10_CUT, _LOG10_CLOSED_CUT, _LOG10_ROUGH_CUT = -9.0, -15.0, -6.0
 # Each budget is for the whole event, and a family has a share of it or else the least.
@@ -26,6 +28,9 @@ _TRIALS, _LEAST_TRIALS = 2_000_000, 20_000
 _OPTIONS, _LEAST_OPTIONS = 100_000, 1_000
 _EXTENDED, _LEAST_EXTENDED = 30_000, 300
 _MOST_SETS = 256
+_MANY_BODIES, _LOG10_ORDER_CUT = 4, -3.5
+# One family's options may hold so many bodies between them, which takes up to 2 GB.
+MAX_PLACEMENTS = 20_000_000
 
 Members = tuple[int, ...]
 
@@ -79,11 +84,22 @@ class Search:
         return worth
 
     def _best(self, options: Options, most: int) -> Options:
-        """Ties go by the bodies alone, so that siblings who cannot be told apart fare alike."""
+        """Ties go by the bodies alone, so that siblings who cannot be told apart fare alike.
+
+        Many bodies have more orders than there is room for, and to keep only some would be to
+        guess who is who. So an option that is kept brings the other likely orders of its bodies.
+        """
         if len(options.bodies) <= most:
             return options
-        keys = *np.sort(options.bodies, axis=1).T, -self._worth(options).round(9)
-        return options.take(np.lexsort(keys)[:most])
+        bodies, worth = np.sort(options.bodies, axis=1), self._worth(options)
+        kept = np.lexsort((*bodies.T, -worth.round(9)))[:most]
+        if bodies.shape[1] < _MANY_BODIES:
+            return options.take(kept)
+        first, group = distinct_rows(bodies)
+        best = greatest(worth[kept], group[kept], len(first))[group]
+        is_kept = (best > -np.inf) & (worth > best + _LOG10_ORDER_CUT)
+        is_kept[kept] = True
+        return options.take(is_kept)
 
     def _next_members(self, members: Members) -> list[int]:
         first = 0 if self._in_any_order else members[-1] + 1
@@ -209,3 +225,10 @@ def search_together(
             advance(len(step) / work / rounds)
         for search in searches:
             search.finish_round()
+            if sum(options.bodies.size for options in search.found.values()) > MAX_PLACEMENTS:
+                raise InputError(
+                    f"the {len(search.people)} missing of the family "
+                    f"{placer.event.families[search.family].name} are past the limit of "
+                    f"{MAX_PLACEMENTS:,} placements; tell some apart by sex, --evidence or --fix, "
+                    "or weigh them as if unrelated with --as-pairs"
+                )

@@ -214,6 +214,18 @@ def test_a_narrow_search_favours_neither_sibling(forensic, folder, monkeypatch):
             assert pair[0] == pytest.approx(pair[1], abs=1e-6)
 
 
+def test_more_orders_of_siblings_than_fit_are_not_guessed(forensic, folder, monkeypatch):
+    one_family(folder, 5)
+    monkeypatch.setattr(relatives, "_EXTENDED", 6)
+    monkeypatch.setattr(relatives, "_LEAST_EXTENDED", 6)
+    line = f"dvi solve {disasters.FILES}"
+    found = posteriors_of(forensic(line))
+    siblings = [found[f"V{body + 1}", f"child{n}"] for body in range(5) for n in range(5)]
+    assert siblings == pytest.approx([0.2] * 25)
+    monkeypatch.setattr(relatives, "MAX_PLACEMENTS", 100)
+    forensic(line).assert_refused("family fa", "limit", "--as-pairs")
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_simulated_disaster_names_most_and_nobody_wrongly(forensic, folder, seed):
     truth = disasters.simulate(folder, disasters.Disaster(missing=80, fragments=3, seed=seed))
