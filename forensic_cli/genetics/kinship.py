@@ -15,7 +15,8 @@ from forensic_cli.genetics.markers import Marker
 from forensic_cli.genetics.pedigree import Sex
 from forensic_cli.genetics.sexes import pedigree_sexes, settled_sexes, with_sexes
 
-_JOBS_AT_A_TIME = 1 << 18
+# Candidates share most of their work, so many more of them are taken together.
+_JOBS_AT_A_TIME, _CANDIDATE_JOBS_AT_A_TIME = 1 << 15, 1 << 18
 
 
 class Kinship(NamedTuple):
@@ -123,7 +124,8 @@ def kinship(
             raise InputError(lead + faults[case])
 
     stop_at_a_fault()
-    step = max(1, _JOBS_AT_A_TIME // len(markers))
+    is_search = cases.comparison.candidate is not None
+    step = max(1, (_CANDIDATE_JOBS_AT_A_TIME if is_search else _JOBS_AT_A_TIME) // len(markers))
     for alike in groups(sexes):
         comparison = (
             with_sexes(cases.comparison, sexes[alike[0]].tolist()) if has_x else cases.comparison

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from forensic_cli.arrays import Floats, log10
+from forensic_cli.arrays import Floats, distinct, log10
 from forensic_cli.errors import InputError
 from forensic_cli.io.cells import PackedCells, coded, first_row
 
@@ -102,7 +102,7 @@ def parse_log10s(
     if (extreme := (values < _SMALLEST_EXACT) | np.isinf(values)).any():
         column = coded(cells)
         exact = np.zeros(len(column.labels))
-        for label in np.unique(column.codes[extreme]).tolist():
+        for label in distinct(column.codes[extreme]).tolist():
             text = column.labels[label].translate(TO_ASCII)
             exact[label] = _log10_of_text(text)
             if text.startswith("-") and exact[label] > -math.inf:

@@ -6,6 +6,7 @@ shell line, and the call alone for the Python API. Memory is the peak of the lar
 
 import os
 import pkgutil
+import resource
 import statistics
 import subprocess
 import sys
@@ -36,37 +37,39 @@ def median_seconds(call):
     return statistics.median(times)
 
 
-def child(step, name, size):
-    """Prepare or time one workload. Each step has a process of its own, for a true peak."""
-    import resource
+def report(call, whose):
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    print(median_seconds(call), resource.getrusage(whose).ru_maxrss / unit)
 
-    work = next(work for work in [BASELINE, *all_workloads()] if work.name == name)
+
+def time_shell(line):
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+    command = ["bash", "-eo", "pipefail", "-c", line]
+    report(lambda: subprocess.run(command, check=True, **quiet), resource.RUSAGE_CHILDREN)
+
+
+def child(step, name, size):
+    """Prepare a workload, or time its call to the API."""
+    work = next(work for work in all_workloads() if work.name == name)
     if step == "prepare":
-        work.prepare(Path.cwd(), size)
-        return
-    if isinstance(work.run, str):
-        line = ["bash", "-eo", "pipefail", "-c", work.run.replace("{size}", str(size))]
-        quiet = {
-            "stdin": subprocess.DEVNULL,
-            "stdout": subprocess.DEVNULL,
-            "stderr": subprocess.PIPE,
-        }
-        seconds = median_seconds(lambda: subprocess.run(line, check=True, **quiet))
+        work.prepare(Path.cwd(), int(size))
     else:
-        seconds = median_seconds(work.run(size))
-    who = resource.RUSAGE_CHILDREN if isinstance(work.run, str) else resource.RUSAGE_SELF
-    print(
-        seconds, resource.getrusage(who).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    )
+        report(work.run(int(size)), resource.RUSAGE_SELF)
 
 
 def measure(work, size):
+    """Each step has a process of its own, as a child starts with its parent's peak memory."""
+    steps = [["--child", "prepare", work.name, str(size)]] if work.prepare else []
+    if isinstance(work.run, str):
+        steps.append(["--shell", work.run.replace("{size}", str(size))])
+    else:
+        steps.append(["--child", "time", work.name, str(size)])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "examples").symlink_to(ROOT / "examples")
-        for step in ["prepare", "time"] if work.prepare else ["time"]:
-            line = [sys.executable, "-m", "tests.benchmarks", "--child", step, work.name, str(size)]
+        for step in steps:
+            line = [sys.executable, "-m", "tests.benchmarks", *step]
             done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True)
             if done.returncode:
                 sys.exit(f"{work.name} failed at size {size}:\n{done.stderr}")
@@ -87,6 +90,8 @@ def main(prefixes):
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        child(sys.argv[2], sys.argv[3], int(sys.argv[4]))
+        child(*sys.argv[2:])
+    elif sys.argv[1:2] == ["--shell"]:
+        time_shell(sys.argv[2])
     else:
         main(tuple(sys.argv[1:]) or ("",))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Coded, Ints, encode
+from forensic_cli.arrays import Coded, Ints, distinct, encode
 from forensic_cli.errors import InputError, listing, warn
 from forensic_cli.io.cells import first_row
 from forensic_cli.io.lab_words import NOT_AVAILABLE
@@ -52,7 +52,7 @@ def spread(
     columns, count = keys.codes[markers.codes], len(samples.labels)
     owners = samples.codes.astype(np.int64)
     slots = _repeats(owners * len(spellings) + columns) * count + owners
-    used = np.union1d(slots[slots >= count], np.arange(count))
+    used = np.append(np.arange(count), distinct(slots[slots >= count]))
     check_size(name, len(used), len(spellings))
     entries = np.full((len(used), len(spellings)), -1, np.int32)
     entries[np.searchsorted(used, slots), columns] = np.arange(len(codes))

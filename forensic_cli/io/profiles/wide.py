@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forensic_cli.arrays import Coded, Ints
+from forensic_cli.arrays import Coded, Ints, distinct
 from forensic_cli.errors import InputError, listing
 from forensic_cli.io.cells import first_row
 from forensic_cli.io.lab_words import (
@@ -190,7 +190,7 @@ def markers_in_rows(first: Table, chunks: Iterable[Table], marker_column: int) -
     markers = [names[row] for row in rows]
     check_markers(table.name, markers)
     counted = grid.codes[:, [row for row in rows if gives_genotypes(names[row])]]
-    calls = [grid.labels[code] for code in np.unique(counted).tolist()]
+    calls = [grid.labels[code] for code in distinct(counted).tolist()]
     people, separator = group_columns(grid, columns, calls, find_separator(calls), str, bool)
     if not people:
         raise InputError(f"{table.name} has no samples; its header is {listing(table.header)}")
