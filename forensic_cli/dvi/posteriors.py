@@ -78,8 +78,8 @@ def all_at_once(problem: Problem, posed: Posed, joint: Joint) -> Posteriors:
     contest, (bodies, people) = posed.contest, problem.pairs.log10_lr.shape
     chance, none = np.exp(joint.marginals.option), np.exp(joint.marginals.none)
     cells = contest.body.astype(np.int64) * people + contest.person
-    pair = np.bincount(cells, chance[contest.option], bodies * people).astype(float, copy=False)
-    pair = pair.reshape(bodies, people)
+    flat = np.bincount(cells, chance[contest.option], bodies * people).astype(float, copy=False)
+    pair = flat.reshape(bodies, people)
     total = none + pair.sum(axis=1)  # 1, but for rounding and for a propagation's last step
     pair /= total[:, None]
     log_unfound = contest.log_unfound(*joint.marginals[:2], contest.person, posed.family_of)

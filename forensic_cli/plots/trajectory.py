@@ -75,7 +75,7 @@ def _draw_two(figure: Figure, paths: Trajectories, cases: Sequence[Steps]) -> No
 def _draw_several(figure: Figure, paths: Trajectories, cases: Sequence[Steps]) -> None:
     """Of many hypotheses, those that reach the highest probabilities are drawn."""
     names = paths.hypotheses or []
-    peak = np.max([case.posterior.max(axis=1) for case in cases], axis=0)
+    peak = np.hstack([case.posterior for case in cases]).max(axis=1)
     drawn = np.sort(np.argsort(-peak, kind="stable")[: len(COLOURS)]).tolist()
     panels = figure.subplots(len(cases), squeeze=False)[:, 0]
     for axes, name, case in zip(panels, paths.cases, cases, strict=False):
